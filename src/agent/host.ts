@@ -1,0 +1,57 @@
+// What the agent needs from whoever runs it: the editor, the CLI or a test.
+import type { Effort, Mode, Ttl } from '../conversation/entries';
+import type { Endpoint } from '../model/client';
+import type { PriceOverrides } from '../model/prices';
+import type { Place } from '../project/types';
+import type { Diagnostics, Files } from '../tools/types';
+
+/** Strata's own settings. Where one is absent, Claude Code's settings decide, and then the default. */
+export interface Options {
+  model?: string;
+  effort?: Effort;
+  mode?: Mode;
+  cacheTtl?: Ttl;
+  autoFold: boolean;
+  /** The share of the window at which compaction starts by itself, in percent. */
+  compactAtPercent: number;
+  /** Past this many tokens the panel suggests compacting. */
+  qualityTokens: number;
+  /** For a model whose window neither the endpoint nor the local table gives. */
+  contextWindow: number;
+  knowledgeTokens: number;
+  /** Whether the active file's name and selection go to the model. Scoped rules follow it either way. */
+  shareEditor: boolean;
+  prices: PriceOverrides;
+}
+
+export const DEFAULT_OPTIONS: Options = {
+  autoFold: true,
+  compactAtPercent: 80,
+  qualityTokens: 200_000,
+  contextWindow: 128_000,
+  knowledgeTokens: 30_000,
+  shareEditor: true,
+  prices: {},
+};
+
+export interface ActiveEditor {
+  path: string;
+  selection?: { from: number; to: number; text: string };
+}
+
+export interface Host {
+  /** `roots` is empty when no folder is open. */
+  place(): Place;
+  options(): Options;
+  /** Undefined when there is neither a key nor an endpoint of the user's own. */
+  endpoint(): Promise<(Endpoint & { demo?: boolean }) | undefined>;
+  /** The file that was focused last. */
+  editor(): ActiveEditor | undefined;
+  files: Files;
+  diagnostics?: Diagnostics;
+  /** The ripgrep program. */
+  ripgrep(): string;
+  /** False when nobody can answer: approvals are then denied, and nothing is watched. */
+  interactive: boolean;
+  now(): number;
+}

@@ -1,0 +1,171 @@
+// What Strata knows about the files of a Claude Code set-up.
+import type { Env } from '../system/process';
+
+export interface Place {
+  /** The workspace's folders. The first is the working folder. */
+  roots: string[];
+  home: string;
+  env: Env;
+  platform: NodeJS.Platform;
+  trusted: boolean;
+  /** The folder of managed settings, when it is not the platform's usual one. */
+  managedDir?: string;
+}
+
+export type Scope = 'managed' | 'user' | 'project' | 'local';
+
+/** An instruction file, as the model is to read it: no front matter, block comments or carriage returns. */
+export interface Source {
+  kind: 'instructions' | 'rule' | 'memory';
+  scope: Scope;
+  path: string;
+  content: string;
+  importedBy?: string;
+  /** The folder whose files it governs, for a nested file or in a multi-root workspace. */
+  appliesTo?: string;
+}
+
+export interface Rule {
+  path: string;
+  content: string;
+  /** Empty for a rule that is always on. */
+  patterns: string[];
+  /** Why it can never load. */
+  broken?: string;
+}
+
+/** A scoped rule, a nested CLAUDE.md, another root's instructions or an import of those, called for by `file`. */
+export interface Activation {
+  source: Source;
+  pattern: string;
+  file: string;
+}
+
+/** `before` is what the model has and `after` what is on disk; null stands for no file. */
+export interface PendingChange {
+  path: string;
+  kind: Source['kind'];
+  before: string | null;
+  after: string | null;
+}
+
+/** Lines and columns count from 0. */
+export interface Span {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Problem {
+  path: string;
+  span: Span;
+  severity: 'error' | 'warning' | 'info';
+  message: string;
+  fix?: { title: string; span: Span; text: string };
+}
+
+export interface PermissionRule {
+  behavior: 'allow' | 'ask' | 'deny';
+  /** As written: `Bash(npm test *)`. */
+  text: string;
+  /** The settings file. */
+  source: string;
+  /** The folder that a pattern starting with one slash is relative to. */
+  base: string;
+}
+
+export interface HookConfig {
+  event: string;
+  matcher: string;
+  scope: Scope;
+  source: string;
+  /** The handler as written: `type`, `command`, `timeout` and so on. */
+  handler: Record<string, unknown>;
+}
+
+/** Merged over all scopes. In an untrusted workspace a project's files contribute only what restricts. */
+export interface Settings {
+  permissions: PermissionRule[];
+  defaultMode?: 'default' | 'acceptEdits' | 'plan' | 'bypassPermissions';
+  bypassDisabled: boolean;
+  additionalDirectories: string[];
+  /** The process's variables under those of `env` in the settings. Never a source of the key or the endpoint. */
+  env: Env;
+  model?: string;
+  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  /** Absent leaves the lifetimes to Strata; `off` sends no cache markers. */
+  cacheTtl?: '5m' | '1h' | 'off';
+  autoCompact: boolean;
+  autoCompactWindow?: number;
+  checkpoints: boolean;
+  skillShell: boolean;
+  hooks: HookConfig[];
+  statusLine?: { command: string; refreshSeconds?: number; scope: Scope };
+}
+
+export interface Skill {
+  name: string;
+  description: string;
+  path: string;
+  scope: Scope;
+  body: string;
+  argumentHint?: string;
+  argumentNames: string[];
+  modelInvocable: boolean;
+  userInvocable: boolean;
+  /** Permission rules that hold until the next message; empty for an untrusted project's skill. */
+  allowedTools: string[];
+  disallowedTools: string[];
+  /** The subagent type to run it in, for `context: fork`. */
+  forkAgent?: string;
+}
+
+export interface AgentDefinition {
+  name: string;
+  description: string;
+  path: string;
+  prompt: string;
+  tools?: string[];
+  disallowedTools: string[];
+  model?: string;
+  effort?: Settings['effort'];
+  maxTurns?: number;
+  skills: string[];
+  omitInstructions: boolean;
+}
+
+/** Variables are already expanded. */
+export interface McpServerConfig {
+  name: string;
+  scope: Scope;
+  source: string;
+  transport:
+    | { type: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd: string }
+    | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
+  /** The entry as written, on one line, with variables unexpanded: what the user approves. */
+  written: string;
+  /** Settings decide (`enabled`, `disabled`), or the user must be asked. */
+  standing: 'enabled' | 'disabled' | 'ask';
+  timeoutMs?: number;
+  alwaysLoad: boolean;
+}
+
+export interface Project {
+  place: Place;
+  settings: Settings;
+  /** What every context starts with, in order: CLAUDE.md files, unscoped rules, their imports, the memory index. */
+  sources: Source[];
+  /** Every rule, scoped or not. */
+  rules: Rule[];
+  /** Null when memory is turned off. `omitted` holds the index's lines past its limit. */
+  memory: { dir: string; index: string; omitted: string[] } | null;
+  /** Skills and commands. */
+  skills: Skill[];
+  agents: AgentDefinition[];
+  /** An untrusted project's servers are left out. */
+  mcpServers: McpServerConfig[];
+  /** Files outside the project that its instructions import, and that wait for approval. */
+  externalImports: string[];
+  problems: Problem[];
+}

@@ -1,0 +1,139 @@
+// What a front end can ask of the agent and of the editor. Arguments and results survive JSON.
+import type { ContextReport, TimelinePoint, UsageReport, Usd, Warmth } from './context-types';
+import type { Answer, AuditView, ChangedFile, ChatItem, Effort, ImageBlock, Mode, Patch, Snapshot } from './types';
+
+export interface RewindPoint {
+  id: string;
+  text: string;
+  at: number;
+  cache: Warmth['state'];
+  frees: number;
+  usd: Usd;
+}
+
+export interface RewindPlan {
+  /** `conflict` says why restoring a file would lose something of the user's. */
+  files: (ChangedFile & { conflict?: string })[];
+  cannotUndo: string[];
+}
+
+export interface RewindRequest {
+  id: string;
+  restore: 'conversation' | 'files' | 'both';
+  /** Files in conflict that are to be restored all the same. */
+  overwrite: string[];
+}
+
+export interface ConversationSummary {
+  id: string;
+  title: string;
+  at: number;
+  /** Where the search matched. */
+  excerpt?: string;
+}
+
+export interface RecallHit {
+  /** `fullText(handle)` gives the original. */
+  handle: string;
+  label: string;
+  excerpt: string;
+  itemId?: string;
+}
+
+/**
+ * Actions resolve when their work ends, which may be a whole turn later. They never reject:
+ * a failure shows as a notice in the chat.
+ */
+export interface AgentApi {
+  snapshot(): Snapshot;
+  /** The page of items before the item `id`. */
+  itemsBefore(id: string): { items: ChatItem[]; earlier: number };
+  /** A prompt or a slash command. During a turn a prompt is queued. */
+  send(text: string, images?: ImageBlock[]): Promise<void>;
+  stop(): void;
+  /** Takes a queued message back into the input. */
+  unqueue(id: string): void;
+  answer(askId: string, answer: Answer): void;
+  /** Asks first, with the price, when that would throw a warm cache away. */
+  choose(choices: { model?: string; effort?: Effort | null; mode?: Mode }): Promise<void>;
+
+  /** Folds all but the recent steps, or everything up to and including the item. */
+  fold(itemId?: string): Promise<void>;
+  compact(focus?: string): Promise<void>;
+  undoShrink(itemId: string): Promise<void>;
+  skipPlanned(skip: boolean): void;
+  pin(itemId: string, pinned: boolean): Promise<void>;
+  /** Starts a new conversation, in another root of the workspace if one is given. */
+  clear(root?: string): Promise<void>;
+  keepWarm(on: boolean): void;
+  resolvePending(how: 'now' | 'later'): Promise<void>;
+
+  rewindPoints(): RewindPoint[];
+  rewindPlan(id: string): Promise<RewindPlan>;
+  rewind(request: RewindRequest): Promise<void>;
+  returnTo(itemId: string): Promise<void>;
+  revertFile(turn: string, path: string): Promise<void>;
+  conversations(query: string): Promise<ConversationSummary[]>;
+  resume(id: string): Promise<void>;
+
+  contextReport(): ContextReport;
+  timeline(): TimelinePoint[];
+  usageReport(): UsageReport;
+  recall(query: string): Promise<RecallHit[]>;
+  /** The exact text of a context node, a chat item or a recall handle. */
+  fullText(id: string): Promise<string>;
+  /** Earlier prompts of this conversation, newest first. */
+  promptHistory(): string[];
+
+  approve(id: string): Promise<void>;
+  /** Turning on a server that needs approval asks for it. */
+  switchServer(name: string, on: boolean): Promise<void>;
+  detachKnowledge(path: string): Promise<void>;
+  stopJob(id: string): void;
+}
+
+/** What only the editor can do. */
+export interface EditorApi {
+  /** `path` is absolute or relative to the conversation's root. */
+  openFile(path: string, line?: number): Promise<void>;
+  /** Opens `fullText(id)` in a read-only tab. */
+  openText(id: string, title: string): Promise<void>;
+  openLink(url: string): Promise<void>;
+  showEdit(askId: string): Promise<void>;
+  showPending(path: string): Promise<void>;
+  reviewChanges(turn: string, path?: string): Promise<void>;
+  /** Paths relative to the root, for `@` completion. */
+  findFiles(query: string): Promise<string[]>;
+  copy(text: string): Promise<void>;
+  shareEditor(on: boolean): Promise<void>;
+  /** The unsent input, which outlives a reload. */
+  saveDraft(text: string): void;
+  loadDraft(): string;
+  sendWithCtrlEnter(): boolean;
+  /** The transcript, in a webview that was opened to inspect one; null in the sidebar. */
+  audit(): AuditView | null;
+  run(action: EditorAction): Promise<void>;
+}
+
+export type EditorAction =
+  | 'setApiKey'
+  | 'chooseEndpoint'
+  | 'startDemo'
+  | 'endDemo'
+  | 'openFolder'
+  | 'manageTrust'
+  | 'openSettings'
+  | 'showNextRequest'
+  | 'exportMarkdown'
+  | 'attachKnowledge'
+  | 'continueAudit';
+
+export type HostApi = AgentApi & EditorApi;
+
+/** What the host calls in the webview. */
+export interface WebviewApi {
+  patch(patch: Patch): void;
+  focusInput(): void;
+  /** Adds text at the end of the input. */
+  insert(text: string): void;
+}

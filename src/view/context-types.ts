@@ -1,0 +1,114 @@
+// Plain data about the context, the cache and the bill. A price is null for a model without prices.
+import type { Layer, Miss, MissCause, Ttl, Usage } from '../conversation/entries';
+
+export type { Layer, Miss, MissCause, Ttl, Usage };
+export type Usd = number | null;
+
+/** The one measure that the status bar, the panel and the triggers share. */
+export interface Meter {
+  tokens: number;
+  /** False when `tokens` is the API's own count of the last request. */
+  estimated: boolean;
+  window: number;
+  /** These add up to `tokens`. */
+  layers: Record<Layer, number>;
+  /** The nearer automatic trigger, as a context size; `full` when both are turned off. */
+  limit: { kind: 'fold' | 'compact' | 'full'; tokens: number };
+  nearCompaction: boolean;
+}
+
+/** `until` is wall-clock milliseconds. A view shows a warm state as cold once it has passed. */
+export type Warmth = { state: 'warm'; until: number; ttl: Ttl } | { state: 'cold' } | { state: 'unknown' };
+
+export interface CacheView {
+  history: Warmth;
+  /** L1 to L4. */
+  stable: Warmth;
+  /** The input price of the next request: as the cache stands, and once the history has gone cold. */
+  nextUsd: Usd;
+  coldUsd: Usd;
+  /** Null when there is nothing to keep warm. While `active` pings are sent up to `until`, for `usd` at most. */
+  keepWarm: { active: boolean; until: number; usd: Usd } | null;
+}
+
+/** A fold or compaction that the next message will begin with, unless it is skipped. */
+export interface PlannedShrink {
+  kind: 'fold' | 'compact';
+  reason: string;
+  frees: number;
+  /** How much more the next steps are expected to cost without it. */
+  skipUsd: Usd;
+  skipped: boolean;
+}
+
+/** What an action would do now. `unavailable` says why it cannot be done. */
+export interface ActionPreview {
+  frees: number;
+  usd: Usd;
+  unavailable?: string;
+}
+
+/** A layer, or something in one. Children come largest first and add up to their parent. */
+export interface ContextNode {
+  id: string;
+  label: string;
+  tokens: number;
+  detail?: string;
+  /** A file that can be opened. */
+  path?: string;
+  /** The chat item that it belongs to, which can be pinned or folded. */
+  item?: { id: string; pinned: boolean; foldable: boolean };
+  children?: ContextNode[];
+}
+
+export interface ContextReport {
+  /** L1 to L5; each `id` is the layer's name. Leaves are estimates, scaled to add up to the meter. */
+  layers: ContextNode[];
+  actions: Record<'fold' | 'compact' | 'clear', ActionPreview>;
+}
+
+export interface TimelinePoint {
+  at: number;
+  purpose: 'step' | 'summary' | 'recap' | 'ping' | 'subagent';
+  model: string;
+  usage: Usage;
+  usd: Usd;
+  firstTokenMs: number | null;
+  /** What happened since the request before. */
+  events: ('fold' | 'compact' | 'rewind')[];
+  miss?: Miss;
+  /** The chat item to jump to; absent on an abandoned branch. */
+  itemId?: string;
+}
+
+export interface UsageReport {
+  requests: number;
+  usd: Usd;
+  /** One row for each model and purpose. */
+  rows: { model: string; purpose: TimelinePoint['purpose']; requests: number; usage: Usage; usd: Usd }[];
+  usdByKind: Record<keyof Usage, Usd>;
+  /** Cache reads over all input. */
+  hitRate: number;
+  misses: { cause: MissCause; count: number; tokens: number; usd: Usd }[];
+  savedByCaching: Usd;
+  savedByFolding: Usd;
+  headroom: { name: string; remaining: number; limit: number }[];
+  pricesDated: string;
+}
+
+/** A Claude Code transcript, read-only. */
+export interface AuditReport {
+  file: string;
+  title: string;
+  totals: {
+    requests: number;
+    input_tokens: number;
+    cache_creation_input_tokens: number;
+    cache_read_input_tokens: number;
+    output_tokens: number;
+  };
+  usage: UsageReport;
+  timeline: TimelinePoint[];
+  largest: { label: string; tokens: number; itemId: string }[];
+  skipped: { brokenLines: number; unknownRecords: number };
+}

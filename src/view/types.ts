@@ -1,0 +1,187 @@
+// Plain data that the sidebar and the status bar show: a snapshot, then patches.
+import type { Effort, ImageBlock, Mode, PartKind, Todo } from '../conversation/entries';
+import type { AuditReport, CacheView, Meter, PlannedShrink, Usd } from './context-types';
+
+export type { Effort, ImageBlock, Mode, Todo };
+
+export interface ChangedFile {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+}
+
+/** `hidden` says why the model no longer sees an item. For a reply's text a fold hides nothing. */
+interface Sent {
+  tokens: number;
+  pinned: boolean;
+  hidden?: 'folded' | 'summarised';
+}
+
+export type ChatItem = { id: string } & (
+  | ({ kind: 'prompt'; text: string; images: ImageBlock[]; rewindable: boolean } & Sent)
+  | ({ kind: 'text'; text: string; streaming: boolean } & Sent)
+  | { kind: 'thinking'; text: string; streaming: boolean }
+  | ({
+      kind: 'tool';
+      name: string;
+      /** The file, command or pattern, in one line. */
+      target: string;
+      path?: string;
+      status: 'running' | 'done' | 'failed';
+      outcome: string;
+      /** The output so far, or a subagent's progress; shortened when long (`fullText` has all of it). */
+      text: string;
+      diff?: string;
+      /** The file is in the memory folder. */
+      memory?: boolean;
+      subagent?: { steps: number; usd: Usd; keptOut: number };
+    } & Sent)
+  /** What Strata added to the prompt: rules, skills, applied changes, the active file. */
+  | { kind: 'added'; parts: { kind: PartKind; label: string; path?: string; tokens: number }[] }
+  | {
+      kind: 'shrink';
+      how: 'fold' | 'compact';
+      reason: string;
+      before: number;
+      after: number;
+      summary?: string;
+      undone: boolean;
+    }
+  | { kind: 'changes'; turn: string; files: ChangedFile[] }
+  /** `returnTo(id)` goes back to the branch that was left and undoes the file restore. */
+  | { kind: 'rewind' }
+  | { kind: 'notice'; level: 'info' | 'warning' | 'error' | 'recap'; text: string }
+);
+
+export type Activity =
+  | { state: 'idle' | 'thinking' | 'tools' | 'compacting' | 'waiting' }
+  | { state: 'retrying'; attempt: number; of: number; at: number; reason: string };
+
+export interface Question {
+  question: string;
+  header: string;
+  options: { label: string; description: string }[];
+  multiSelect: boolean;
+}
+
+/** Something that waits for the user. */
+export type AskData =
+  /** `always` is the rule that "Always" would save; absent when there is none. */
+  | {
+      kind: 'tool';
+      name: string;
+      target: string;
+      reason: string;
+      always?: string;
+      edit?: { path: string; diff: string };
+      subagent?: string;
+    }
+  | { kind: 'questions'; questions: Question[] }
+  | { kind: 'plan'; plan: string }
+  | { kind: 'summary'; summary: string; before: number; after: number; usd: Usd }
+  | { kind: 'confirm'; title: string; detail: string; accept: string };
+export type Ask = AskData & { id: string };
+
+/** `text` is an edited summary or the message of a rejection; `choices` has one answer per question. */
+export interface Answer {
+  accept: boolean;
+  always?: boolean;
+  text?: string;
+  choices?: string[];
+}
+
+export interface PendingView {
+  path: string;
+  label: string;
+  change: 'added' | 'modified' | 'deleted';
+  diff: string;
+}
+
+export type RuleView = { path: string; label: string; tokens: number; patterns: string[] } & (
+  | { state: 'always' | 'waiting' }
+  /** `next`: the next message will add it. */
+  | { state: 'active' | 'next'; pattern: string; file: string }
+  | { state: 'broken'; why: string }
+);
+
+export interface ServerView {
+  name: string;
+  state: 'needsApproval' | 'connecting' | 'ready' | 'failed' | 'off';
+  detail: string;
+  tools: number;
+  tokens: number;
+}
+
+export interface Suggestion {
+  action: 'compact' | 'clear' | 'fold';
+  text: string;
+  /** The item to fold. */
+  itemId?: string;
+}
+
+export interface ViewState {
+  conversation: { id: string; title: string; root: string; roots: string[] };
+  /** What keeps Strata from running, if anything. */
+  blocker: 'noKey' | 'noFolder' | null;
+  trusted: boolean;
+  demo: boolean;
+  activity: Activity;
+  asks: Ask[];
+  queue: { id: string; text: string }[];
+  choices: { model: string; effort: Effort | null; mode: Mode };
+  models: { id: string; name: string; efforts: Effort[] }[];
+  meter: Meter;
+  cache: CacheView;
+  planned: PlannedShrink | null;
+  /** Goes up whenever the reports (context, timeline, usage) may have changed. */
+  revision: number;
+  usd: Usd;
+  headroom: number | null;
+  pending: PendingView[];
+  /** The user chose to leave the present pending changes to the next compaction. */
+  pendingDeferred: boolean;
+  /** In the order of their paths; `next` ones are in `preview`, since those change with every tab. */
+  rules: RuleView[];
+  preview: RuleView[];
+  /** The active file and selection. `denied` means that a deny rule keeps it from the model. */
+  editor: { label: string; lines?: [number, number]; state: 'on' | 'off' | 'denied' } | null;
+  /** Lines of the memory index that are past its limit. */
+  memoryOmitted: string[];
+  /** Settings that did not parse, hooks that are not supported, and the like. */
+  warnings: { text: string; path?: string }[];
+  /** Project hooks or imports from outside the project that wait for `approve(id)`. */
+  unapproved: { id: string; title: string; detail: string }[];
+  suggestion: Suggestion | null;
+  todos: Todo[];
+  servers: ServerView[];
+  knowledge: { mode: 'whole' | 'retrieval'; files: { path: string; label: string; tokens: number }[] };
+  jobs: { id: string; command: string }[];
+  commands: { name: string; description: string; hint?: string }[];
+  /** The output of the user's `statusLine` command. */
+  statusLine: string | null;
+}
+
+/** `items` is the newest page of the chat, and `earlier` counts the items before it. */
+export interface Snapshot {
+  state: ViewState;
+  items: ChatItem[];
+  earlier: number;
+}
+
+export type Screen = 'context' | 'usage' | 'rewind' | 'resume' | 'recall' | 'memory' | 'statusline' | 'model';
+
+export type Patch =
+  | { type: 'snapshot'; snapshot: Snapshot }
+  | { type: 'state'; state: Partial<ViewState> }
+  /** `added` go at the end. `changed` replace the items with their ids, where those are loaded. */
+  | { type: 'items'; added: ChatItem[]; changed: ChatItem[]; removed: string[] }
+  /** More `text` for a streaming item or a running tool. */
+  | { type: 'delta'; id: string; text: string }
+  /** Text, and images, that go back into the input, before whatever is typed there. */
+  | { type: 'draft'; text: string; images?: ImageBlock[] }
+  | { type: 'open'; screen: Screen; query?: string }
+  | { type: 'turnEnded'; text: string; failed: boolean };
+
+export interface AuditView {
+  report: AuditReport;
+  items: ChatItem[];
+}

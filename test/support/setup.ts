@@ -1,0 +1,19 @@
+// Runs before every test: no credential, no real home folder and no network beyond loopback.
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strata-test-')));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+
+for (const name of Object.keys(process.env)) {
+  if (/^(ANTHROPIC|CLAUDE|STRATA_(HOME|LIVE)|XDG|GIT)|PROMPT_CACHING/.test(name)) delete process.env[name];
+}
+Object.assign(process.env, { HOME: scratch, USERPROFILE: scratch, TMPDIR: scratch, ANTHROPIC_CONFIG_DIR: scratch });
+
+const realFetch = globalThis.fetch;
+globalThis.fetch = (input, init) => {
+  const { hostname } = new URL(input instanceof Request ? input.url : input);
+  if (['127.0.0.1', 'localhost', '[::1]'].includes(hostname)) return realFetch(input, init);
+  return Promise.reject(new Error(`Tests may only reach loopback, not ${hostname}`));
+};
