@@ -1,0 +1,146 @@
+// What a tool is, and what it is given to work with.
+import * as z from 'zod';
+import type { FileTouch, ResultBlock, ToolCall, ToolResult, ToolSchema } from '../conversation/entries';
+import type { Launch } from '../system/process';
+import type { Answer, AskData } from '../view/types';
+import type { Jobs } from './jobs';
+import type { Access, Policy } from './permissions/decide';
+import type { Diagnostics, Files } from './types';
+
+/** What a tool returns. The pipeline caps it and makes it safe to send. To fail, a tool may also throw. */
+export interface ToolOutput extends Omit<ToolResult, 'callId' | 'content' | 'isError'> {
+  content: string | ResultBlock[];
+  isError?: boolean;
+  /** A PostToolUse hook's `tool_response`, where Claude Code gives it a shape other than the text. */
+  response?: unknown;
+}
+
+/** A file's whole text before and after an edit that waits for approval. A new file's `before` is empty. */
+export interface EditPreview {
+  path: string;
+  before: string;
+  after: string;
+}
+
+/** `hash` identifies the bytes that the preview was made from; null stands for no file. */
+export interface Proposal extends EditPreview {
+  hash: string | null;
+}
+
+export interface RecallInput {
+  handle?: string;
+  query?: string;
+  offset?: number;
+}
+
+export interface AgentInput {
+  description: string;
+  prompt: string;
+  subagent_type?: string;
+  model?: string;
+}
+
+/** The part of a PreToolUse hook's outcome that the pipeline acts on. */
+export interface BeforeOutcome {
+  blocked?: string;
+  permission?: { behavior: 'allow' | 'ask' | 'deny'; reason: string };
+  updatedInput?: unknown;
+}
+
+/** The part of a PostToolUse hook's outcome that the pipeline acts on. `blocked` is added to the result. */
+export interface AfterOutcome {
+  blocked?: string;
+  updatedOutput?: unknown;
+}
+
+export interface ToolContext {
+  cwd: string;
+  launch: Omit<Launch, 'cwd'>;
+  /** Aborted by Stop. */
+  signal: AbortSignal;
+  files: Files;
+  diagnostics?: Diagnostics;
+  /** The ripgrep program. */
+  ripgrep: string;
+  /** Where the whole of a cut output is kept. Created when first needed. */
+  spillDir: string;
+  jobs: Jobs;
+  policy(): Policy;
+  /** The pipeline stops waiting for the answer when `signal` aborts. */
+  ask(ask: AskData, edit?: EditPreview): Promise<Answer>;
+  /** The user chose "Always". `rules` is the verdict's `always`. */
+  allowAlways(rules: string[], access: Access): Promise<void>;
+  /** What this branch's calls did to the file, oldest first. */
+  touches(path: string): FileTouch[];
+  /** PreToolUse. The call's input is valid and its paths are absolute. */
+  before(call: ToolCall, access: Access): Promise<BeforeOutcome | undefined>;
+  /** PostToolUse, after a success only. The hook's `tool_response` is `output.response ?? output.content`. */
+  after(call: ToolCall, output: ToolOutput, access: Access): Promise<AfterOutcome | undefined>;
+  /** Checkpoints. Neither is called for a read-only command or a call that was refused. */
+  beforeEdit(path: string): Promise<void>;
+  beforeCommand(command: string): Promise<void>;
+  /** More output of a running call, to be appended to what came before. */
+  progress(callId: string, text: string): void;
+  record(result: ToolResult): void;
+
+  recall(input: RecallInput): Promise<ToolOutput>;
+  /** The names of the deferred tools that match. */
+  searchTools(query: string): Promise<string[]>;
+  skill(name: string, args: string): Promise<ToolOutput>;
+  subagent(input: AgentInput, callId: string): Promise<ToolOutput>;
+  /** Shows the plan, and leaves plan mode if the user accepts it. */
+  approvePlan(plan: string): Promise<Answer>;
+}
+
+export interface CallContext extends ToolContext {
+  callId: string;
+  /** The edit that the user approved, if they were asked. */
+  approved?: Proposal;
+}
+
+/** What a call needs permission for. */
+export type Need =
+  | { kind: 'read' | 'edit'; path: string }
+  | { kind: 'command'; command: string }
+  | { kind: 'fetch'; url: string }
+  | { kind: 'named'; name?: string; readOnly: boolean };
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  schema: z.ZodType<Input>;
+  /** Sent in place of `schema`, for a tool whose input is checked elsewhere. */
+  inputSchema?: ToolSchema['input_schema'];
+  deferred?: boolean;
+  /** Never runs beside other calls, although it needs no approval. */
+  alone?: boolean;
+  /** Results longer than this many characters are cut. */
+  maxChars?: number;
+  /** Makes the input's paths absolute, before hooks and rules see it. */
+  locate?(input: Input, absolute: (path: string) => string): Input;
+  access(input: Input, cwd: string): Need;
+  /** The edit that the call would make. Used only when the user is asked. */
+  propose?(input: Input, context: ToolContext): Promise<Proposal>;
+  run(input: Input, context: CallContext): Promise<ToolOutput>;
+}
+
+/** Infers the input's type from the schema. */
+export const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;
+
+/** Bounds and defaults are enforced on the way in; the model is not billed for reading them. */
+const UNSENT = ['minimum', 'maximum', 'exclusiveMinimum', 'minLength', 'default', 'format', 'pattern'];
+
+function jsonSchemaOf(schema: z.ZodType): ToolSchema['input_schema'] {
+  const { properties, required } = z.toJSONSchema(schema, {
+    io: 'input',
+    override: ({ jsonSchema }) => UNSENT.forEach((key) => Reflect.deleteProperty(jsonSchema, key)),
+  });
+  return { type: 'object', properties, ...(required && { required }) };
+}
+
+export const schemaOf = ({ name, description, schema, inputSchema, deferred }: Tool): ToolSchema => ({
+  name,
+  description,
+  input_schema: inputSchema ?? jsonSchemaOf(schema),
+  ...(deferred && { deferred }),
+});
