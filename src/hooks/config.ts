@@ -1,0 +1,101 @@
+// Which configured hooks can run, and which of them an event calls for.
+import type { HookConfig } from '../project/types';
+
+const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'Stop',
+  'SubagentStop',
+  'PreCompact',
+  'PostCompact',
+] as const;
+
+export type HookEvent = (typeof EVENTS)[number];
+
+export interface CommandHook {
+  command: string;
+  /** When present, `command` is a program that starts without a shell. */
+  args?: string[];
+  powershell: boolean;
+  timeoutSeconds: number;
+  /** A permission rule that the tool call must match. */
+  condition?: string;
+  blocksOnFailure: boolean;
+}
+
+/** These events have nothing to match on, so their matchers are ignored. */
+const UNMATCHED_EVENTS = ['UserPromptSubmit', 'Stop'];
+const NAME_LIST = /^[\w\s,|-]+$/;
+
+/** Throws if the matcher is a malformed regular expression. */
+function compileMatcher({ event, matcher }: HookConfig): (name: string) => boolean {
+  if (['', '*'].includes(matcher.trim()) || UNMATCHED_EVENTS.includes(event)) return () => true;
+  if (NAME_LIST.test(matcher)) return (name) => matcher.split(/[,|]/).some((listed) => listed.trim() === name);
+  const pattern = new RegExp(matcher);
+  return (name) => pattern.test(name);
+}
+
+const isStrings = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+type Reading = { hook: CommandHook; matches: (name: string) => boolean } | { fault: string };
+
+function read(config: HookConfig): Reading {
+  const { event, handler } = config;
+  const { type, command, args, shell, timeout = event === 'UserPromptSubmit' ? 30 : 600, if: condition } = handler;
+  if (!EVENTS.some((known) => known === event)) return { fault: 'Strata does not have this event' };
+  if (type !== 'command')
+    return { fault: `its type is ${JSON.stringify(type ?? null)}, and Strata runs only "command"` };
+  if (handler.async || handler.asyncRewake) return { fault: 'Strata does not run hooks in the background ("async")' };
+  if (typeof command !== 'string' || !command.trim()) return { fault: 'it has no "command"' };
+  if (args !== undefined && !isStrings(args)) return { fault: '"args" must be a list of strings' };
+  if (shell !== undefined && shell !== 'bash' && shell !== 'powershell') {
+    return { fault: '"shell" must be "bash" or "powershell"' };
+  }
+  if (!(Number(timeout) > 0)) return { fault: '"timeout" must be a number of seconds above 0' };
+  if (condition !== undefined && typeof condition !== 'string') return { fault: '"if" must be one permission rule' };
+  if (condition && !event.endsWith('ToolUse')) return { fault: '"if" works only on tool events' };
+  const hook = {
+    command,
+    args,
+    powershell: shell === 'powershell',
+    timeoutSeconds: Number(timeout),
+    condition,
+    blocksOnFailure: handler.onFailure === 'block',
+  };
+  try {
+    return { hook, matches: compileMatcher(config) };
+  } catch {
+    return { fault: `its matcher ${JSON.stringify(config.matcher)} is not a valid regular expression` };
+  }
+}
+
+/** One message for each configured hook that will never run, with the settings file that holds it. */
+export const unsupportedHooks = (hooks: readonly HookConfig[]): { text: string; path: string }[] =>
+  hooks.flatMap((config) => {
+    const reading = read(config);
+    if (!('fault' in reading)) return [];
+    return { text: `A ${config.event} hook will not run: ${reading.fault}.`, path: config.source };
+  });
+
+/** The hooks to run, in the order of the settings. Those that would start the same process count once. */
+export function matchingHooks(
+  event: HookEvent,
+  hooks: readonly HookConfig[],
+  name: string,
+  passesIf: (rule: string) => boolean,
+): CommandHook[] {
+  const unique = new Map<string, CommandHook>();
+  for (const config of hooks) {
+    if (config.event !== event) continue;
+    const reading = read(config);
+    if ('fault' in reading || !reading.matches(name)) continue;
+    const { hook } = reading;
+    if (hook.condition && !passesIf(hook.condition)) continue;
+    const key = JSON.stringify([hook.command, hook.args, hook.powershell]);
+    if (!unique.get(key)?.blocksOnFailure) unique.set(key, hook);
+  }
+  return [...unique.values()];
+}

@@ -1,0 +1,124 @@
+// What a hook's exit code and output mean, by Claude Code's conventions. Pure.
+import { messageOf } from '../system/errors';
+import type { CommandHook, HookEvent } from './config';
+import type { Execution } from './execute';
+
+export interface HookOutcome {
+  /**
+   * Why a hook objects. The model reads it after PreToolUse (the call is refused), PostToolUse (beside the result)
+   * and Stop (the turn goes on); the user reads it after UserPromptSubmit and PreCompact.
+   */
+  blocked?: string;
+  /** A hook ends the turn, for this reason. */
+  stop?: string;
+  /** A `deny` also sets `blocked`. */
+  permission?: { behavior: 'allow' | 'ask' | 'deny'; reason: string };
+  updatedInput?: unknown;
+  updatedOutput?: unknown;
+  /** For the model. */
+  context: string[];
+  /** For the user. */
+  messages: string[];
+}
+
+type Fields = Record<string, unknown>;
+type Effect = Partial<HookOutcome>;
+
+const MAX_TEXT = 10_000;
+const STRICTEST_FIRST = ['deny', 'ask', 'allow'] as const;
+const CANNOT_BLOCK: HookEvent[] = ['SessionStart', 'PostCompact'];
+const PLAIN_OUTPUT_IS_CONTEXT: HookEvent[] = ['SessionStart', 'UserPromptSubmit'];
+const IGNORED_FIELDS = ['sessionTitle', 'initialUserMessage', 'watchPaths', 'reloadSkills'];
+
+const isFields = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function textOf(value: unknown): string | undefined {
+  const text = typeof value === 'string' ? value.trim() : '';
+  if (text.length <= MAX_TEXT) return text || undefined;
+  return `${text.slice(0, MAX_TEXT).toWellFormed()}\n[The hook's output was cut at ${MAX_TEXT} characters.]`;
+}
+
+const listOf = (value: unknown): string[] => [textOf(value)].filter((text) => text !== undefined);
+
+function permissionOf(reply: Fields, specific: Fields, name: string): Effect {
+  const decision = specific.permissionDecision ?? (reply.decision === 'approve' ? 'allow' : undefined);
+  if (decision === undefined) return {};
+  const behavior = STRICTEST_FIRST.find((known) => known === decision);
+  if (!behavior) {
+    const reason = `${name} answered ${JSON.stringify(decision)}, which Strata does not support.`;
+    return { permission: { behavior: 'ask', reason }, messages: [reason] };
+  }
+  const reason = textOf(specific.permissionDecisionReason) ?? textOf(reply.reason) ?? `${name} answered "${behavior}".`;
+  return { permission: { behavior, reason }, ...(behavior === 'deny' && { blocked: reason }) };
+}
+
+function effectsOfReply(event: HookEvent, reply: Fields, name: string): Effect[] {
+  const given = isFields(reply.hookSpecificOutput) ? reply.hookSpecificOutput : {};
+  const misaddressed = given.hookEventName !== undefined && given.hookEventName !== event;
+  const specific = misaddressed ? {} : given;
+  const effects: Effect[] = [{ messages: listOf(reply.systemMessage), context: listOf(specific.additionalContext) }];
+  if (misaddressed) effects.push({ messages: [`${name} gave output for another event, which was ignored.`] });
+  for (const field of IGNORED_FIELDS) {
+    if (field in specific) effects.push({ messages: [`${name} set "${field}", which Strata does not support.`] });
+  }
+  if (reply.continue === false) effects.push({ stop: textOf(reply.stopReason) ?? `${name} ended the turn.` });
+  if (reply.decision === 'block') effects.push({ blocked: textOf(reply.reason) ?? `${name} objected.` });
+  if (event === 'PreToolUse') {
+    effects.push(permissionOf(reply, specific, name));
+    if (isFields(specific.updatedInput)) effects.push({ updatedInput: specific.updatedInput });
+  }
+  if (event === 'PostToolUse')
+    effects.push({ updatedOutput: specific.updatedToolOutput ?? specific.updatedMCPToolOutput });
+  return effects;
+}
+
+function effectsOf(event: HookEvent, hook: CommandHook, execution: Execution): Effect[] {
+  const name = `The ${event} hook \`${hook.command.slice(0, 100)}\``;
+  const failure = (cause: string): Effect => {
+    const text = textOf(`${name} ${cause}`);
+    return hook.blocksOnFailure ? { blocked: text } : { messages: listOf(text) };
+  };
+  if (execution.kind === 'cancelled') return [];
+  if (execution.kind === 'failed') return [failure(`${execution.cause}.`)];
+
+  const { code, stdout, stderr, overflowed } = execution;
+  const isJson = stdout.trimStart().startsWith('{');
+  let effects: Effect[] = [];
+  if (isJson) {
+    try {
+      effects = effectsOfReply(event, JSON.parse(stdout) as Fields, name);
+    } catch (error) {
+      effects = [failure(overflowed ? 'printed too much.' : `printed JSON that is not valid: ${messageOf(error)}`)];
+    }
+  }
+  if (code === 2) {
+    if (!effects.some((effect) => effect.blocked)) effects.push({ blocked: textOf(stderr) ?? `${name} objected.` });
+  } else if (code !== 0) {
+    effects.push(failure(`exited with code ${code}. ${stderr}`));
+  } else if (!isJson && PLAIN_OUTPUT_IS_CONTEXT.includes(event)) {
+    effects.push({ context: listOf(stdout) });
+  }
+  return effects;
+}
+
+/** The strictest decision wins, and of several rewrites the last in the settings. */
+export function outcomeOf(event: HookEvent, runs: { hook: CommandHook; execution: Execution }[]): HookOutcome {
+  const effects = runs.flatMap(({ hook, execution }) => effectsOf(event, hook, execution));
+  const all = <Key extends keyof Effect>(key: Key) =>
+    effects.map((effect) => effect[key]).filter((value) => value !== undefined);
+  const outcome: HookOutcome = { context: all('context').flat(), messages: all('messages').flat() };
+
+  const blocked = all('blocked').join('\n');
+  if (blocked && CANNOT_BLOCK.includes(event)) outcome.messages.push(blocked);
+  else if (blocked) outcome.blocked = blocked;
+  const stop = all('stop').join('\n');
+  if (stop) outcome.stop = stop;
+
+  const permissions = all('permission');
+  if (blocked && event === 'PreToolUse') permissions.unshift({ behavior: 'deny', reason: blocked });
+  const [permission] = STRICTEST_FIRST.flatMap((behavior) => permissions.filter((one) => one.behavior === behavior));
+  if (permission) outcome.permission = permission;
+  for (const key of ['updatedInput', 'updatedOutput'] as const) for (const value of all(key)) outcome[key] = value;
+  return outcome;
+}

@@ -1,0 +1,54 @@
+// Runs the command hooks that an event calls for, all at once.
+import type { HookConfig } from '../project/types';
+import { type Command, type Launch, shellCommand } from '../system/process';
+import { type CommandHook, type HookEvent, matchingHooks } from './config';
+import { execute } from './execute';
+import { type HookOutcome, outcomeOf } from './outcome';
+
+export { unsupportedHooks } from './config';
+export type { HookEvent, HookOutcome };
+
+export interface HookOptions {
+  /** Only hooks that the user has approved. */
+  hooks: readonly HookConfig[];
+  /** Its folder is the project's, which hooks see as `CLAUDE_PROJECT_DIR`. */
+  launch: Launch;
+  signal: AbortSignal;
+  /** What matchers see. By default the input's tool name, source, trigger or agent type. */
+  matchOn?: string;
+  /** Whether the tool call matches a hook's `if` rule. Without this, such a hook always runs. */
+  passesIf?: (rule: string) => boolean;
+}
+
+/** Room for an `updatedInput` that holds a large file. */
+const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
+
+function commandOf({ command, args, powershell }: CommandHook, launch: Launch): Command {
+  if (args) {
+    // No shell will expand it.
+    const expand = (text: string) => text.replaceAll('${CLAUDE_PROJECT_DIR}', () => launch.cwd);
+    return { file: expand(command), args: args.map(expand) };
+  }
+  if (!powershell) return shellCommand(command, launch);
+  const file = launch.platform === 'win32' ? 'powershell.exe' : 'pwsh';
+  return { file, args: ['-NoProfile', '-NonInteractive', '-Command', command] };
+}
+
+/** Never rejects: a hook that fails becomes a message for the user. */
+export async function runHooks(
+  event: HookEvent,
+  input: Record<string, unknown>,
+  { hooks, launch, signal, matchOn, passesIf = () => true }: HookOptions,
+): Promise<HookOutcome> {
+  const name = matchOn ?? input.tool_name ?? input.source ?? input.trigger ?? input.agent_type;
+  const matching = matchingHooks(event, hooks, typeof name === 'string' ? name : '', passesIf);
+  if (matching.length === 0) return { context: [], messages: [] };
+
+  const inProject = { ...launch, env: { ...launch.env, CLAUDE_PROJECT_DIR: launch.cwd } };
+  const payload = { ...input, hook_event_name: event };
+  const runs = matching.map(async (hook) => {
+    const limits = { timeoutSeconds: hook.timeoutSeconds, maxBytes: MAX_OUTPUT_BYTES, signal };
+    return { hook, execution: await execute(commandOf(hook, launch), payload, inProject, limits) };
+  });
+  return outcomeOf(event, await Promise.all(runs));
+}
