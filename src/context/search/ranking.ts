@@ -1,0 +1,134 @@
+import MiniSearch from 'minisearch';
+import { closenessTo, layoutOf, type Layout, type Wanted } from './closeness';
+import { isFiller, tokenize } from './tokenize';
+
+export interface Ranked {
+  text: string;
+  score: number;
+  /** The offset in `text` of the best match. */
+  focus: number;
+}
+
+interface Passage {
+  id: number;
+  text: string;
+  layout: Layout;
+}
+
+// These bound the work of one search, however long the query and however common its words.
+const QUERY_LENGTH = 1000;
+const QUERY_TERMS = 24;
+const WEIGHED = 10_000;
+const SHORTLIST = 150;
+
+const SHORTEST_PREFIX = 3;
+const FILLER_WEIGHT = 0.2;
+/** Words spelled exactly as asked (case aside) settle what stems and dropped diacritics leave level. */
+const SPELLING_BONUS = 0.15;
+/** BM25 favours short passages and repeated words, which matters less than having all the words together. */
+const BM25_BONUS = 0.05;
+
+const spelling = (text: string) => text.normalize('NFC').toLowerCase();
+const wordsOf = (text: string) => spelling(text).match(/[\p{L}\p{N}_]+(?:[./:-][\p{L}\p{N}_]+)*/gu) ?? [];
+
+function spelledShare(words: string[], text: string): number {
+  const spelled = spelling(text);
+  const whole = new Set(wordsOf(text));
+  return words.reduce((sum, word) => sum + (whole.has(word) ? 1 : spelled.includes(word) ? 0.5 : 0), 0) / words.length;
+}
+
+/** The `count` best; among equals, the newest. */
+const best = <T extends { id: number; score: number }>(items: T[], count: number) =>
+  items.sort((a, b) => b.score - a.score || b.id - a.id).slice(0, count);
+
+/** Ranks distinct passages: by how much of the query they have, then how close together, then by spelling and BM25. */
+export class Ranking {
+  private readonly passages = new Map<number, Passage>();
+  private nextId = 0;
+  private readonly engine = new MiniSearch<{ id: number; terms: string[] }>({
+    fields: ['terms'],
+    stringifyField: (terms: string[]) => terms.join('\n'),
+    tokenize: (terms) => terms.split('\n'),
+    processTerm: (term) => term,
+  });
+
+  add(text: string): number {
+    const id = this.nextId++;
+    const tokens = tokenize(text);
+    this.passages.set(id, { id, text, layout: layoutOf(tokens) });
+    this.engine.add({ id, terms: tokens.map((token) => token.term) });
+    return id;
+  }
+
+  remove(id: number, text: string) {
+    this.passages.delete(id);
+    this.engine.remove({ id, terms: tokenize(text).map((token) => token.term) });
+  }
+
+  rank(fullQuery: string, atLeast: number): Ranked[] {
+    const query = fullQuery.slice(0, QUERY_LENGTH);
+    const { wanted, candidates } = this.candidatesFor(query);
+    const closeness = closenessTo(wanted);
+    const weighed = best(candidates, WEIGHED).flatMap(({ id, score: coverage }) => {
+      const passage = this.passages.get(id);
+      if (!passage) return [];
+      const { score, token } = closeness(passage.layout);
+      return { id, text: passage.text, token, score: coverage * score };
+    });
+
+    const shortlist = best(weighed, Math.max(SHORTLIST, atLeast));
+    const bm25 = this.bm25(wanted, new Set(shortlist.map(({ id }) => id)));
+    const words = wordsOf(query);
+    for (const item of shortlist) {
+      const spelled = words.length > 0 ? spelledShare(words, item.text) : 0;
+      item.score *= 1 + SPELLING_BONUS * spelled + BM25_BONUS * (bm25.get(item.id) ?? 0);
+    }
+    return best(shortlist, shortlist.length).map(({ text, score, token }) => ({
+      text,
+      score,
+      focus: tokenize(text)[token]?.offset ?? 0,
+    }));
+  }
+
+  /** Every passage with any term of the query, scored by the share of the query's weight that it has. */
+  private candidatesFor(query: string) {
+    const asked = [...new Set(tokenize(query).map((token) => token.term))].slice(0, QUERY_TERMS);
+    const held = new Float64Array(this.nextId);
+    const wanted: Wanted[] = [];
+    for (const term of asked) {
+      let found = this.lookUp(term, false);
+      if (found.ids.size === 0 && term.length >= SHORTEST_PREFIX) found = this.lookUp(term, true);
+      if (found.ids.size === 0) continue;
+      const weight = isFiller(term) ? FILLER_WEIGHT : 1 + Math.log(this.passages.size / found.ids.size);
+      wanted.push({ weight, terms: [...found.terms] });
+      for (const id of found.ids) held[id] = (held[id] ?? 0) + weight;
+    }
+    const total = wanted.reduce((sum, { weight }) => sum + weight, 0);
+    const candidates: { id: number; score: number }[] = [];
+    held.forEach((weight, id) => weight > 0 && candidates.push({ id, score: weight / total }));
+    return { wanted, candidates };
+  }
+
+  /** A boost of 0 makes MiniSearch skip building a result, which is nearly all the cost of a common word. */
+  private lookUp(term: string, prefix: boolean) {
+    const found = { ids: new Set<number>(), terms: new Set<string>() };
+    this.engine.search(term, {
+      prefix,
+      boostDocument: (id: number, indexed) => {
+        found.ids.add(id);
+        found.terms.add(indexed);
+        return 0;
+      },
+    });
+    return found;
+  }
+
+  /** Scores of the passages in `among`, as shares of the highest. */
+  private bm25(wanted: Wanted[], among: Set<number>): Map<number, number> {
+    const results = this.engine.search(
+      { queries: wanted.flatMap(({ terms }) => terms.slice(0, 1)) },
+      { boostDocument: (id: number) => Number(among.has(id)) },
+    );
+    return new Map(results.map(({ id, score }) => [id as number, score / (results[0]?.score ?? 1)]));
+  }
+}

@@ -1,0 +1,85 @@
+import { stem } from './stem';
+
+export interface Token {
+  term: string;
+  /** Where its word starts in the text. */
+  offset: number;
+  /** Its distance from the start in words, where the end of a line or sentence counts as several. */
+  position: number;
+}
+
+const BREAK_DISTANCE = 6;
+/** Longer runs are data, such as base64, and are found by their beginning only. */
+const LONGEST_WORD = 80;
+const CACHED_WORDS = 30_000;
+
+const WORD_OR_BREAK = /([\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*)|\n|[.!?](?= )|。/gu;
+/** Scripts in which spaces do not set words apart from each other or from their particles. */
+const UNSPACED = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー]+)/u;
+const PART_BOUNDARY = /_+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\d)(?=\D)|(?<=\D)(?=\d)/u;
+/** Letters and digits that keep alternating: a hash or a key, whose parts mean nothing. */
+const OPAQUE = /^[^_]*?(?:\d[a-z]+\d*){3}/i;
+
+const withoutDiacritics = (word: string) =>
+  word
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .replace(/đ/g, 'd')
+    .replace(/Đ/g, 'D')
+    .normalize('NFC');
+
+/** The whole comes first, spelled so that `userId` and `user_id` meet, and then the parts. */
+function identifierTerms(word: string): string[] {
+  if (word.length > LONGEST_WORD || OPAQUE.test(word)) return [word.slice(0, LONGEST_WORD).toLowerCase()];
+  const parts = word.split(PART_BOUNDARY).filter(Boolean);
+  return (parts.length > 1 ? [parts.join(''), ...parts] : parts).map((part) => stem(part.toLowerCase()));
+}
+
+/** Each character and each pair of neighbours, which finds words without a dictionary. */
+function unspacedTerms(run: string): string[] {
+  const characters = Array.from(run);
+  return characters.flatMap((character, i) => {
+    const next = characters[i + 1];
+    return next ? [character, character + next] : [character];
+  });
+}
+
+const cache = new Map<string, string[][]>();
+
+/** The terms of a word, in groups that share a position. */
+function termsOf(word: string): string[][] {
+  let groups = cache.get(word);
+  if (!groups) {
+    groups = withoutDiacritics(word)
+      .split(UNSPACED)
+      .flatMap((run, i) => (i % 2 ? unspacedTerms(run).map((term) => [term]) : run ? [identifierTerms(run)] : []));
+    if (cache.size >= CACHED_WORDS) cache.clear();
+    cache.set(word, groups);
+  }
+  return groups;
+}
+
+export function tokenize(text: string): Token[] {
+  const tokens: Token[] = [];
+  let position = 0;
+  for (const { 1: word, index: offset } of text.matchAll(WORD_OR_BREAK)) {
+    if (!word) {
+      position += BREAK_DISTANCE;
+      continue;
+    }
+    for (const group of termsOf(word)) {
+      for (const term of group) tokens.push({ term, offset, position });
+      position++;
+    }
+  }
+  return tokens;
+}
+
+const FILLER = new Set(
+  tokenize('a an the of to in on at for and or is are was were be do does did we i it what which who how why').map(
+    (token) => token.term,
+  ),
+);
+
+/** Whether a term only holds an English question together, however rare it is in code. */
+export const isFiller = (term: string) => FILLER.has(term);
