@@ -1,0 +1,75 @@
+// Git as a fast file scanner and store, cut off from every configuration but the one given here.
+import { execFile } from 'node:child_process';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { codeOf } from '../system/errors';
+import type { Launch } from '../system/process';
+import { statOf } from './versions';
+
+const TIMEOUT_MS = 120_000;
+/** About half a million paths. */
+const MAX_OUTPUT_BYTES = 48 * 1024 * 1024;
+
+export class TooLarge extends Error {
+  override message = 'the workspace is too large to snapshot';
+}
+
+export interface GitPlace {
+  gitDir: string;
+  workTree: string;
+  index: string;
+  launch: Launch;
+}
+
+export type Git = (args: string[], input?: readonly string[]) => Promise<string>;
+
+/** `info/attributes` outranks every .gitattributes. HEAD comes last, since it is what makes a git directory. */
+const LAYOUT = {
+  'info/attributes': '* -text -eol -crlf -filter -ident -working-tree-encoding\n',
+  'info/exclude': 'node_modules/\n.venv/\n__pycache__/\n',
+  HEAD: 'ref: refs/heads/unused\n',
+};
+
+/** Unlike `git init`, this takes no lock, copies no template and can be killed or run twice at once. */
+export async function prepareGitDir(gitDir: string): Promise<void> {
+  if (await statOf(join(gitDir, 'HEAD'))) return;
+  for (const name of ['objects', 'refs', 'info']) await mkdir(join(gitDir, name), { recursive: true, mode: 0o700 });
+  for (const [name, text] of Object.entries(LAYOUT)) await writeFileAtomic(join(gitDir, name), text, { fsync: false });
+}
+
+/** Items of `input` are sent NUL-terminated. */
+export function gitAt({ gitDir, workTree, index, launch }: GitPlace): Git {
+  const config = {
+    'core.sharedRepository': '0600',
+    'core.fileMode': launch.platform !== 'win32',
+    'core.ignoreCase': launch.platform === 'win32' || launch.platform === 'darwin',
+    'core.longPaths': true,
+    'core.compression': 1,
+  };
+  const options = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${String(value)}`]);
+  // Without HOME, git finds none of the user's configuration, attributes or ignore rules.
+  const env = {
+    ...Object.fromEntries(Object.entries(launch.env).filter(([name]) => /^(PATH|SystemRoot)$/i.test(name))),
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ATTR_NOSYSTEM: '1',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_DIR: gitDir,
+    GIT_WORK_TREE: workTree,
+    GIT_INDEX_FILE: index,
+  };
+  // Windows looks for programs in the current folder first, so that must not be the workspace.
+  const spawning = { cwd: gitDir, env, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+
+  return (args, input = []) =>
+    new Promise((resolve, reject) => {
+      const child = execFile('git', ['-C', workTree, ...options, ...args], spawning, (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (codeOf(error) === 'ENOENT') reject(new Error('git is not installed'));
+        else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new TooLarge());
+        else reject(new Error(stderr.trim().slice(-300) || 'git was stopped'));
+      });
+      child.stdin?.on('error', () => undefined).end(input.map((item) => `${item}\0`).join(''));
+    });
+}

@@ -1,0 +1,68 @@
+// Pure decisions: what undoing some turns means for each file, and what it leaves as it is.
+import type { ChangedFile } from '../view/types';
+import type { Change, Outcome, TurnRecord } from './records';
+import { MAX_FILE_BYTES, sameVersion, type Version } from './versions';
+
+const NAMED = 8;
+export const NO_COPY = `it is over ${MAX_FILE_BYTES / 1024 ** 2} MB or unreadable`;
+
+export interface PastTurn {
+  record: TurnRecord;
+  outcome: Outcome;
+}
+
+/** One file over several turns. `turn` is the first to have changed it, and holds `before`. */
+export interface History extends Change {
+  turn: PastTurn;
+  /** Every version that is the agent's work or its starting point. */
+  known: Version[];
+}
+
+const isKnown = ({ known }: History, version: Version): boolean => known.some((other) => sameVersion(other, version));
+
+export function historiesOf(turns: readonly PastTurn[]): History[] {
+  const histories = new Map<string, History>();
+  for (const turn of turns.toSorted((a, b) => a.outcome.startedAt - b.outcome.startedAt)) {
+    for (const change of turn.outcome.changes) {
+      const history = histories.get(change.path);
+      if (!history) {
+        histories.set(change.path, { ...change, turn, known: [change.before, change.after] });
+        continue;
+      }
+      history.conflict ??= isKnown(history, change.before) ? change.conflict : 'It was changed between two turns';
+      history.after = change.after;
+      history.known.push(change.after);
+    }
+  }
+  return [...histories.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+export const statusOf = ({ before, after }: Change): ChangedFile['status'] =>
+  !before ? 'added' : after ? 'modified' : 'deleted';
+
+/** Why restoring a file would lose something that is not the agent's. */
+export function conflictOf(history: History, now: Version, unsaved: boolean): string | undefined {
+  if (unsaved) return 'It has unsaved changes';
+  if (now?.type === 'opaque') return `Restoring it could not be undone: ${NO_COPY}`;
+  if (isKnown(history, now)) return history.conflict;
+  return now ? 'It has changed since' : 'It has been deleted since';
+}
+
+export function listed(items: readonly string[]): string {
+  const unique = [...new Set(items)];
+  const more = unique.length > NAMED ? ` and ${unique.length - NAMED} more` : '';
+  return unique.slice(0, NAMED).join(', ') + more;
+}
+
+export function limitsOf(outcomes: readonly Outcome[]): string[] {
+  const limits = outcomes.flatMap(({ gaps }) => gaps);
+  const ignored = outcomes.flatMap((outcome) => outcome.ignored);
+  const commands = outcomes.flatMap((outcome) => outcome.commands.map((command) => `\`${command}\``));
+  if (ignored.length > 0) limits.push(`Anything that commands changed in ignored folders stays: ${listed(ignored)}.`);
+  if (commands.length > 0) {
+    limits.push(
+      `Effects beyond the workspace's files, such as on git history, databases or servers, stay: ${listed(commands)}.`,
+    );
+  }
+  return limits;
+}
