@@ -1,0 +1,61 @@
+// Turns a scripted reply into the content, usage and stop reason of a message.
+import { type Block, type Body, thinkingOf } from './body';
+import type { Billed, ModelSpec } from './models';
+import { type Binding, sign } from './signature';
+import { digest, type Tokenizer } from './tokens';
+import type { Reply } from './types';
+
+export type Output = Extract<Block, { type: 'text' | 'thinking' | 'tool_use' }>;
+
+export interface Generated {
+  content: Output[];
+  stop: string;
+  tokens: number;
+  thinkingTokens: number;
+}
+
+interface Setting {
+  id: string;
+  body: Body;
+  model: ModelSpec;
+  binding: Binding;
+  tokenizer: Tokenizer;
+}
+
+export function generate(reply: Reply, { id, body, model, binding, tokenizer }: Setting): Generated {
+  const { thinking = '', text = '', calls = [] } = reply;
+  const content: Output[] = [];
+  const thinks = body.thinking ? body.thinking.type !== 'disabled' : model.thinksByDefault;
+  const thinkingTokens = thinks ? (reply.thinkingTokens ?? Math.ceil(tokenizer(thinking))) : 0;
+  if (thinkingTokens) {
+    const display = thinkingOf(body)?.display ?? (model.thinking.includes('enabled') ? 'summarized' : 'omitted');
+    const shown = display === 'omitted' ? '' : thinking;
+    const signature = sign({ ...binding, model: body.model, tokens: thinkingTokens, text: digest(shown) });
+    content.push({ type: 'thinking', thinking: shown, signature });
+  }
+  if (text) content.push({ type: 'text', text });
+  calls.forEach(([name, input, callId], i) => {
+    content.push({ type: 'tool_use', id: callId ?? `toolu_${digest(id, i)}`, name, input: { ...input } });
+  });
+  const written = text + calls.map(([, input]) => JSON.stringify(input)).join('');
+  const stop = reply.stop ?? (calls.length ? 'tool_use' : 'end_turn');
+  return { content, stop, tokens: thinkingTokens + Math.ceil(tokenizer(written)), thinkingTokens };
+}
+
+export function wireUsage({ input, read, write5m, write1h, output }: Billed, thinkingTokens: number) {
+  return {
+    input_tokens: input,
+    cache_read_input_tokens: read,
+    cache_creation_input_tokens: write5m + write1h,
+    cache_creation: { ephemeral_5m_input_tokens: write5m, ephemeral_1h_input_tokens: write1h },
+    output_tokens: output,
+    output_tokens_details: { thinking_tokens: thinkingTokens },
+  };
+}
+
+export const stopFields = (stop: string) => ({
+  stop_reason: stop,
+  stop_sequence: null,
+  stop_details:
+    stop === 'refusal' ? { type: 'refusal', category: 'cyber', explanation: 'This request was declined.' } : null,
+});
