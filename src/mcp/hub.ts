@@ -1,0 +1,188 @@
+// The MCP servers that should be running, seen as one set of tools, prompts and resources.
+import type { ResultBlock, ToolSchema } from '../conversation/entries';
+import type { McpServerConfig } from '../project/types';
+import { messageOf } from '../system/errors';
+import { byName, type Catalog } from './catalog';
+import { Connection, type ConnectionOptions } from './connection';
+import { type Block, blocksOf, resourceBlocks, textBlock } from './content';
+import { capped, wireName } from './schema';
+
+const DETAIL_CHARS = 2000;
+
+export interface McpServer {
+  name: string;
+  state: 'connecting' | 'ready' | 'failed';
+  /** Why it failed, and what was left out. Empty if all is well. */
+  detail: string;
+  tools: number;
+  instructions: string;
+}
+
+export interface McpTool {
+  server: string;
+  /** `deferred` is true unless the configuration or the tool asks to be always loaded. */
+  schema: ToolSchema;
+  /** The server's own claim. */
+  readOnly: boolean;
+}
+
+/** `name` is `mcp__server__prompt`. */
+export type McpPrompt = Catalog['prompts'][number] & { server: string };
+export type McpResource = Catalog['resources'][number] & { server: string };
+
+const identityOf = ({ name, transport, timeoutMs, alwaysLoad }: McpServerConfig): string =>
+  JSON.stringify([name, transport, timeoutMs, alwaysLoad]);
+
+/** Gives out wire names. A name stays with the item that got it first, whatever connects later. */
+class Names {
+  private readonly given = new Map<string, string>();
+  readonly owners = new Map<string, { server: string; item: string }>();
+
+  of(server: string, item: string): string {
+    const key = JSON.stringify([server, item]);
+    const name = this.given.get(key) ?? wireName(server, item, (candidate) => this.owners.has(candidate));
+    this.given.set(key, name);
+    this.owners.set(name, { server, item });
+    return name;
+  }
+}
+
+export class McpHub {
+  private connections: Connection[] = [];
+  private closing: Promise<unknown> = Promise.resolve();
+  private readonly toolNames = new Names();
+  private readonly promptNames = new Names();
+
+  constructor(private readonly options: ConnectionOptions) {}
+
+  /** Starts, restarts and stops servers to match `configs`, and returns at once. */
+  sync(configs: readonly McpServerConfig[]): void {
+    const old = this.connections;
+    this.connections = configs
+      .toSorted(byName)
+      .map(
+        (config) =>
+          old.find((running) => identityOf(running.config) === identityOf(config)) ??
+          new Connection(config, this.options),
+      );
+    const dropped = old.filter((connection) => !this.connections.includes(connection));
+    if (dropped.length > 0)
+      this.closing = Promise.all([this.closing, ...dropped.map((connection) => connection.close())]);
+  }
+
+  /** Resolves when no server is connecting any more, or after `ms`. */
+  async settled(ms: number): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    const timeUp = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+    await Promise.race([Promise.all(this.connections.map(({ started }) => started)), timeUp]);
+    clearTimeout(timer);
+  }
+
+  servers(): McpServer[] {
+    return this.connections.map(({ config, status, catalog }) => ({
+      name: config.name,
+      state: status.state,
+      detail: capped(
+        [...(status.state === 'failed' ? [status.reason] : []), ...catalog.problems].join('\n'),
+        DETAIL_CHARS,
+      ),
+      tools: catalog.tools.length,
+      instructions: catalog.instructions,
+    }));
+  }
+
+  /** Sorted by name. A server that has died keeps its tools, and calling one starts it again. */
+  tools(): McpTool[] {
+    return this.connections
+      .flatMap(({ config: { name: server }, catalog }) =>
+        catalog.tools.map(({ schema, readOnly }) => ({
+          server,
+          schema: { ...schema, name: this.toolNames.of(server, schema.name) },
+          readOnly,
+        })),
+      )
+      .sort((a, b) => byName(a.schema, b.schema));
+  }
+
+  /** Never rejects. */
+  async call(name: string, input: unknown, signal: AbortSignal): Promise<{ content: ResultBlock[]; isError: boolean }> {
+    try {
+      const { connection, item } = this.resolve(
+        name,
+        this.toolNames,
+        this.tools().map(({ schema }) => schema),
+      );
+      const params = { name: item, arguments: (input ?? {}) as Record<string, unknown> };
+      const result = await connection.use((client, options) => client.callTool(params, options), signal);
+      const { content, structuredContent, isError = false } = result;
+      const structuredOnly = content.length === 0 && structuredContent !== undefined;
+      return { content: structuredOnly ? [textBlock(JSON.stringify(structuredContent))] : blocksOf(content), isError };
+    } catch (error) {
+      return {
+        content: [textBlock(signal.aborted ? 'The call was cancelled.' : `The MCP call failed: ${messageOf(error)}`)],
+        isError: true,
+      };
+    }
+  }
+
+  prompts(): McpPrompt[] {
+    return this.connections.flatMap(({ config: { name: server }, catalog }) =>
+      catalog.prompts.map((prompt) => ({ ...prompt, server, name: this.promptNames.of(server, prompt.name) })),
+    );
+  }
+
+  /** `args` is what follows the slash command: a word or quoted phrase for each argument, and the rest for the last. Rejects with a message for the user. */
+  async getPrompt(name: string, args: string, signal?: AbortSignal): Promise<Block[]> {
+    const { connection, item } = this.resolve(name, this.promptNames, this.prompts());
+    const params = {
+      name: item,
+      arguments: argumentsOf(this.prompts().find((prompt) => prompt.name === name)?.arguments ?? [], args),
+    };
+    const { messages } = await connection.use((client, options) => client.getPrompt(params, options), signal);
+    return blocksOf(messages.map(({ content }) => content));
+  }
+
+  resources(): McpResource[] {
+    return this.connections.flatMap(({ config, catalog }) =>
+      catalog.resources.map((resource) => ({ ...resource, server: config.name })),
+    );
+  }
+
+  /** Rejects with a message for the user. */
+  async readResource(server: string, uri: string, signal?: AbortSignal): Promise<Block[]> {
+    return resourceBlocks(
+      await this.connectionTo(server).use((client, options) => client.readResource({ uri }, options), signal),
+    );
+  }
+
+  /** Resolves when every server process has ended. */
+  async close(): Promise<void> {
+    this.sync([]);
+    await this.closing;
+  }
+
+  private connectionTo(server: string): Connection {
+    const connection = this.connections.find(({ config }) => config.name === server);
+    if (!connection) throw new Error(`The MCP server ${server} is not running.`);
+    return connection;
+  }
+
+  private resolve(
+    name: string,
+    names: Names,
+    offered: readonly { name: string }[],
+  ): { connection: Connection; item: string } {
+    const owner = names.owners.get(name);
+    if (!owner || !offered.some((item) => item.name === name))
+      throw new Error(`No connected server offers ${name} now.`);
+    return { connection: this.connectionTo(owner.server), item: owner.item };
+  }
+}
+
+function argumentsOf(wanted: McpPrompt['arguments'], line: string): Record<string, string> {
+  const words = [...line.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
+  const missing = wanted.slice(words.length).find(({ required }) => required);
+  if (missing) throw new Error(`This prompt needs a value for ${missing.name}.`);
+  const valueAt = (index: number) => words.slice(index, index === wanted.length - 1 ? undefined : index + 1).join(' ');
+  return Object.fromEntries(wanted.slice(0, words.length).map(({ name }, index) => [name, valueAt(index)]));
+}

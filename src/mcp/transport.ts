@@ -1,0 +1,132 @@
+// The ways to reach a server. Importing this file loads the client library.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import {
+  type FetchLike,
+  type JSONRPCMessage,
+  ReadBuffer,
+  serializeMessage,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { McpServerConfig } from '../project/types';
+import { type Command, killTree, type Launch, spawnTree, withoutCredentials } from '../system/process';
+
+const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+const TOO_LARGE = `It sent a message of over ${MAX_MESSAGE_BYTES / 1024 ** 2} MB`;
+/** How long a server gets to leave by itself once its input has ended. */
+const GRACE_MS = 300;
+const STDERR_CHARS = 400;
+
+/** The library's own stdio transport ends only the first process, which for `npx` or `uvx` is not the server. */
+class ProcessTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  private child?: ChildProcessWithoutNullStreams;
+  private exited: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly command: Command,
+    private readonly launch: Launch,
+    private readonly onLost: (reason: string) => void,
+  ) {}
+
+  async start(): Promise<void> {
+    const child = (this.child = spawnTree(this.command, this.launch));
+    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
+    let stderr = '';
+    child.stdin.on('error', () => undefined);
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-STDERR_CHARS)));
+    child.stdout.on('data', (chunk: Buffer) => {
+      try {
+        buffer.append(chunk);
+      } catch {
+        this.onLost(TOO_LARGE);
+      }
+      this.deliver(buffer);
+    });
+    await once(child, 'spawn');
+    const drained = once(child, 'close').catch(() => undefined);
+    this.exited = once(child, 'exit').then(async () => {
+      killTree(child.pid, this.launch.platform);
+      // A descendant that left the process group may hold the pipes open for ever.
+      await Promise.race([drained, setTimeout(GRACE_MS, undefined, { ref: false })]);
+      child.stdout.destroy();
+      child.stderr.destroy();
+      this.onLost(`It exited with ${child.signalCode ?? `code ${String(child.exitCode)}`}. ${stderr}`.trim());
+      this.onclose?.();
+    });
+  }
+
+  send(message: JSONRPCMessage): Promise<void> {
+    this.child?.stdin.write(serializeMessage(message));
+    return Promise.resolve();
+  }
+
+  async close(): Promise<void> {
+    this.child?.stdin.end();
+    await Promise.race([this.exited, setTimeout(GRACE_MS)]);
+    if (this.child?.exitCode === null && this.child.signalCode === null) killTree(this.child.pid, this.launch.platform);
+    await this.exited;
+  }
+
+  private deliver(buffer: ReadBuffer): void {
+    for (;;) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch {
+        // Servers often log to stdout. Such a line is skipped.
+      }
+    }
+  }
+}
+
+/** On Windows the library's transport is needed, because it can start `.cmd` files such as `npx`. */
+class WindowsTransport extends StdioClientTransport {
+  override async close(): Promise<void> {
+    killTree(this.pid ?? undefined, 'win32');
+    await setTimeout(GRACE_MS);
+    await super.close();
+  }
+}
+
+/** Bounds each reply to a request. A GET is a stream that lasts as long as the connection. */
+const boundedFetch =
+  (onLost: (reason: string) => void): FetchLike =>
+  async (url, init) => {
+    const response = await fetch(url, init);
+    if (init?.method !== 'POST' || !response.ok || !response.body) return response;
+    let bytes = 0;
+    const counter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        bytes += chunk.length;
+        if (bytes <= MAX_MESSAGE_BYTES) controller.enqueue(chunk);
+        else onLost(TOO_LARGE);
+      },
+    });
+    return new Response(response.body.pipeThrough(counter), response);
+  };
+
+/** `onLost` is told why the server can no longer be used. */
+export function transportFor(
+  { transport }: McpServerConfig,
+  launch: Launch,
+  onLost: (reason: string) => void,
+): Transport {
+  if (transport.type === 'stdio') {
+    const { command, args, cwd } = transport;
+    const env = withoutCredentials({ ...launch.env, CLAUDE_PROJECT_DIR: launch.cwd, ...transport.env });
+    return launch.platform === 'win32'
+      ? new WindowsTransport({ command, args, cwd, env, stderr: 'ignore', maxBufferSize: MAX_MESSAGE_BYTES })
+      : new ProcessTransport({ file: command, args }, { ...launch, cwd, env }, onLost);
+  }
+  const options = { requestInit: { headers: transport.headers }, fetch: boundedFetch(onLost) };
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Configurations still name such servers.
+  const Remote = transport.type === 'http' ? StreamableHTTPClientTransport : SSEClientTransport;
+  return new Remote(new URL(transport.url), options);
+}
