@@ -70,8 +70,9 @@ export interface Part {
   layer: Layer;
   /** A file's path, or a name for what is not a file. */
   label: string;
-  /** Exactly what the model reads. */
+  /** Exactly what the model reads. Empty when the part only records a file that the agent itself wrote. */
   text: string;
+  images?: ImageBlock[];
   /** For a file that is watched: its content as loaded (null once deleted), which pending changes compare with. */
   file?: { path: string; content: string | null };
   /** For a scoped rule: what activated it. */
@@ -152,6 +153,8 @@ export interface Miss {
   tokens: number;
   /** What they cost above a cache read; null for a model without prices. */
   usd: number | null;
+  /** The API's own comparison with the request before, where it found a difference. */
+  diagnosis?: string;
 }
 
 /** A cache marker as sent. Two with the same key end the same bytes. */
@@ -171,6 +174,8 @@ export interface RequestRecord {
   markers: Marker[];
   /** The key of the longest prefix that the cache served. */
   hit?: string;
+  /** Tokens that folds and compactions kept out of this request. */
+  spared?: number;
   /** What Strata predicted before sending. */
   expected?: { tokens: number; read: number };
   /** The prompt's size as the token estimator measures it, for calibration. */
@@ -185,31 +190,40 @@ export interface Choices {
   mode: Mode;
 }
 
+/** Replaces the live history before the entry `keepFrom` (all of it when null) with `text` and `carried`. */
+export interface Shrink {
+  keepFrom: string | null;
+  text: string;
+  carried: Part[];
+  reason: string;
+  /** The context's size in tokens. */
+  before: number;
+  after: number;
+}
+
 export type EntryData =
   /** Opens the first context. A compaction carries its own frame. */
   | { type: 'frame'; frame: Frame }
   /** Deferred tools that arrived after the frame was frozen. */
   | { type: 'tools'; tools: ToolSchema[] }
-  /** `queued` marks a message that joined a running turn. `typed` is the command that `text` was expanded from. */
-  | { type: 'prompt'; text: string; images?: ImageBlock[]; queued?: boolean; typed?: string }
+  | {
+      type: 'prompt';
+      text: string;
+      images?: ImageBlock[];
+      /** Rules, facts and attachments, sent as one block before the text. */
+      parts?: Part[];
+      /** The active file and the mentioned ones. */
+      files?: string[];
+      /** It joined a running turn. */
+      queued?: boolean;
+    }
   /** One text block of the next user message. */
   | { type: 'note'; parts: Part[] }
   | { type: 'reply'; content: ReplyBlock[]; model: string; thinkingTokens: number }
   | ({ type: 'result' } & ToolResult)
-  /** Replaces the live history before the entry `keepFrom` with `text`. */
-  | { type: 'fold'; keepFrom: string; text: string; carried: Part[]; reason: string; before: number; after: number }
-  /** Replaces the frame, the folds and the live history before `keepFrom` (all of it when null). */
-  | {
-      type: 'compaction';
-      keepFrom: string | null;
-      frame: Frame;
-      summary: string;
-      text: string;
-      carried: Part[];
-      reason: string;
-      before: number;
-      after: number;
-    }
+  | ({ type: 'fold' } & Shrink)
+  /** Also replaces the frame and all earlier folds. */
+  | ({ type: 'compaction'; frame: Frame; summary: string } & Shrink)
   /** Takes back a fold or a compaction, and those made after it. */
   | { type: 'undo'; target: string }
   | { type: 'pin'; target: string; pinned: boolean }

@@ -1,0 +1,47 @@
+// An endpoint's client, with what its Models API has said.
+import { type Anthropic, APIError } from '@anthropic-ai/sdk';
+import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
+import type { Listing } from './capabilities';
+import { createClient, type Endpoint, type Headroom } from './client';
+
+const LOOKUP = { timeout: 10_000 };
+
+/** A refused key, a limit or an outage says nothing about what the endpoint has, so it is asked again. */
+const isFinal = (error: unknown) =>
+  !(error instanceof APIError) || [400, 403, 404, 405, 501].includes(Number(error.status));
+
+export class Catalog {
+  readonly client: Anthropic;
+  /** From the last reply's rate-limit headers. */
+  headroom: Headroom[] = [];
+  #listed: ModelInfo[] | undefined;
+  readonly #others = new Map<string, Listing>();
+
+  constructor(readonly endpoint: Endpoint) {
+    this.client = createClient(endpoint);
+  }
+
+  get models(): ModelInfo[] {
+    return (this.#listed ?? []).filter((model) => model.lifecycle !== 'retired');
+  }
+
+  listing(model: string): Listing {
+    return this.#listed?.find(({ id }) => id === model) ?? this.#others.get(model) ?? 'unasked';
+  }
+
+  async lookUp(model: string, signal?: AbortSignal): Promise<void> {
+    const options = { ...LOOKUP, signal };
+    try {
+      this.#listed ??= await this.client.models.list({ limit: 1000 }, options).then(
+        (page) => page.data,
+        (error: unknown) => (isFinal(error) ? [] : undefined),
+      );
+      if (this.#listed && this.listing(model) === 'unasked') {
+        const info: unknown = await this.client.models.retrieve(model, {}, options);
+        this.#others.set(model, info && typeof info === 'object' ? (info as ModelInfo) : 'none');
+      }
+    } catch (error) {
+      if (isFinal(error)) this.#others.set(model, 'none');
+    }
+  }
+}

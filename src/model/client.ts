@@ -1,0 +1,112 @@
+// One attempt at one request, on the SDK.
+import Anthropic from '@anthropic-ai/sdk';
+import type { BetaMessage, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type { ReplyBlock, Usage } from '../conversation/entries';
+
+export interface Endpoint {
+  apiKey: string;
+  baseURL: string;
+  /** How long a stream may stay silent. */
+  idleTimeoutMs?: number;
+}
+
+export type RequestBody = MessageCreateParamsNonStreaming;
+
+export interface Headroom {
+  name: string;
+  remaining: number;
+  limit: number;
+}
+
+export interface Answered {
+  messageId: string;
+  content: ReplyBlock[];
+  stopReason: string | null;
+  refusal?: string;
+  usage: Usage;
+  thinkingTokens?: number;
+  diagnosis?: string;
+  droppedThinking: boolean;
+  firstTokenMs: number;
+  headroom: Headroom[];
+}
+
+export interface Attempt {
+  signal: AbortSignal;
+  onDelta?: (kind: 'text' | 'thinking', text: string) => void;
+  /** Gets what had arrived when the stream failed or was stopped: that much is billed. */
+  onPartial?: (partial: Answered) => void;
+}
+
+/** A local server needs no key, but the SDK would look for credentials on disk if it were given none. */
+export function endpointOf(apiKey?: string, baseURL?: string): Endpoint | undefined {
+  const [key, url] = [apiKey?.trim(), baseURL?.trim().replace(/(\/v1)?\/*$/, '')];
+  return key || url ? { apiKey: key || 'none', baseURL: url || 'https://api.anthropic.com' } : undefined;
+}
+
+export const createClient = ({ apiKey, baseURL, idleTimeoutMs = 180_000 }: Endpoint): Anthropic =>
+  new Anthropic({
+    apiKey,
+    baseURL,
+    maxRetries: 0,
+    streamIdleTimeout: idleTimeoutMs,
+    logLevel: 'off',
+    webhookKey: null,
+    openTelemetry: false,
+  });
+
+export async function attempt(client: Anthropic, body: RequestBody, options: Attempt): Promise<Answered> {
+  const { signal, onDelta, onPartial } = options;
+  const started = performance.now();
+  if (body.max_tokens === 0) {
+    const { data, response } = await client.beta.messages.create(body, { signal }).withResponse();
+    return answerOf(data, performance.now() - started, response.headers);
+  }
+  let firstTokenMs = 0;
+  let snapshot: BetaMessage | undefined;
+  const stream = client.beta.messages.stream(body, { signal });
+  stream.on('streamEvent', (event, message) => {
+    snapshot = message;
+    if (event.type === 'content_block_start') firstTokenMs ||= performance.now() - started;
+  });
+  stream.on('text', (text) => onDelta?.('text', text));
+  stream.on('thinking', (text) => onDelta?.('thinking', text));
+  try {
+    return answerOf(await stream.finalMessage(), firstTokenMs, stream.response?.headers);
+  } catch (error) {
+    if (snapshot) onPartial?.(answerOf(snapshot, firstTokenMs, stream.response?.headers));
+    throw error;
+  }
+}
+
+function answerOf(message: BetaMessage, firstTokenMs: number, headers?: Headers): Answered {
+  const usage: Partial<BetaMessage['usage']> = { ...message.usage };
+  const write1h = usage.cache_creation?.ephemeral_1h_input_tokens ?? 0;
+  const details = message.stop_details?.type === 'refusal' ? message.stop_details : undefined;
+  return {
+    messageId: message.id,
+    content: message.content as ReplyBlock[],
+    stopReason: message.stop_reason,
+    refusal: [details?.category, details?.explanation].filter(Boolean).join(': '),
+    usage: {
+      input: usage.input_tokens ?? 0,
+      read: usage.cache_read_input_tokens ?? 0,
+      write5m: (usage.cache_creation_input_tokens ?? write1h) - write1h,
+      write1h,
+      output: usage.output_tokens ?? 0,
+    },
+    thinkingTokens: usage.output_tokens_details?.thinking_tokens,
+    diagnosis: message.diagnostics?.cache_miss_reason?.type,
+    droppedThinking: message.input_transformations?.some(({ type }) => type === 'thinking_dropped') ?? false,
+    firstTokenMs: Math.round(firstTokenMs),
+    headroom: headroomOf(headers),
+  };
+}
+
+function headroomOf(headers?: Headers): Headroom[] {
+  return ['requests', 'input-tokens', 'output-tokens', 'tokens'].flatMap((name) => {
+    const read = (field: string) => Number(headers?.get(`anthropic-ratelimit-${name}-${field}`));
+    const limit = read('limit');
+    return limit > 0 ? [{ name: name.replace('-', ' '), remaining: read('remaining'), limit }] : [];
+  });
+}

@@ -1,0 +1,104 @@
+// The bill and the timeline, from a log's `request` entries.
+import type { Entry, EntryOf, Usage } from '../conversation/entries';
+import { costOf, KINDS, type PriceOverrides, pricesOf, PRICES_DATED, promptTokens, usdOf } from '../model/prices';
+import type { TimelinePoint, UsageReport, Usd } from './context-types';
+
+type Request = EntryOf<'request'>;
+
+/** Models without prices add nothing; the sum is null only when no term has a price. */
+export const sumUsd = (terms: readonly Usd[]): Usd =>
+  terms.length ? terms.reduce((sum, usd) => (usd === null ? sum : (sum ?? 0) + usd), null) : 0;
+
+const byKind = <T>(value: (kind: keyof Usage) => T) =>
+  Object.fromEntries(KINDS.map((kind) => [kind, value(kind)])) as Record<keyof Usage, T>;
+
+const sum = <T>(items: readonly T[], value: (item: T) => number) => items.reduce((n, item) => n + value(item), 0);
+
+function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const grouped = new Map<string, [T, ...T[]]>();
+  for (const item of items) if (!grouped.get(keyOf(item))?.push(item)) grouped.set(keyOf(item), [item]);
+  return [...grouped.values()];
+}
+
+export function usageReport(entries: readonly Entry[], overrides?: PriceOverrides): UsageReport {
+  const requests = entries.filter((entry) => entry.type === 'request');
+  const priced = (some: Request[], tokens: (request: Request) => Partial<Usage>) =>
+    sumUsd(
+      some.map((request) => {
+        const prices = pricesOf(request.model, promptTokens(request.usage), overrides);
+        return prices && usdOf(tokens(request), prices);
+      }),
+    );
+  const billed = (some: Request[]) => priced(some, ({ usage }) => usage);
+  const minus = (a: Usd, b: Usd) => (a === null || b === null ? null : a - b);
+
+  const usd = billed(requests);
+  const misses = requests.flatMap((request) => request.miss ?? []);
+  const uncached = priced(requests, ({ usage }) => ({ input: promptTokens(usage), output: usage.output }));
+  // What was spared would have been read while the cache was warm, and written again after each expiry.
+  const spared = priced(requests, ({ spared, miss }) =>
+    miss?.cause === 'expired' ? { write5m: spared } : { read: spared },
+  );
+  const shrinking = sumUsd([
+    billed(requests.filter(({ purpose }) => purpose === 'summary')),
+    ...misses.filter(({ cause }) => cause === 'fold' || cause === 'compact').map((miss) => miss.usd),
+  ]);
+  return {
+    requests: requests.length,
+    usd,
+    rows: groups(requests, ({ model, purpose }) => `${model} ${purpose}`).map((group) => ({
+      model: group[0].model,
+      purpose: group[0].purpose,
+      requests: group.length,
+      usage: byKind((kind) => sum(group, ({ usage }) => usage[kind])),
+      usd: billed(group),
+    })),
+    usdByKind: byKind((kind) => priced(requests, ({ usage }) => ({ [kind]: usage[kind] }))),
+    hitRate: sum(requests, ({ usage }) => usage.read) / (sum(requests, ({ usage }) => promptTokens(usage)) || 1),
+    misses: groups(misses, ({ cause }) => cause).map((group) => ({
+      cause: group[0].cause,
+      count: group.length,
+      tokens: sum(group, ({ tokens }) => tokens),
+      usd: sumUsd(group.map((miss) => miss.usd)),
+    })),
+    savedByCaching: minus(uncached, usd),
+    savedByFolding: minus(spared, shrinking),
+    headroom: [],
+    pricesDated: PRICES_DATED,
+  };
+}
+
+const EVENTS: Partial<Record<Entry['type'], TimelinePoint['events'][number]>> = {
+  fold: 'fold',
+  compaction: 'compact',
+  rewind: 'rewind',
+};
+
+/** The chat item that shows a reply: its text, or else its first call. */
+function itemOf(reply: EntryOf<'reply'>): string {
+  const spoke = reply.content.some((block) => block.type === 'text');
+  return spoke ? reply.id : (reply.content.find((block) => block.type === 'tool_use')?.id ?? reply.id);
+}
+
+export function timelineOf(
+  entries: readonly Entry[],
+  overrides?: PriceOverrides,
+  onBranch: (entry: Entry) => boolean = () => true,
+): TimelinePoint[] {
+  const points: TimelinePoint[] = [];
+  let events: TimelinePoint['events'] = [];
+  for (const entry of entries) {
+    const [event, last] = [EVENTS[entry.type], points.at(-1)];
+    if (event) events.push(event);
+    if (last && onBranch(entry)) {
+      if (entry.type === 'reply' && last.purpose === 'step') last.itemId ??= itemOf(entry);
+      if (entry.type === 'compaction' && last.purpose === 'summary') last.itemId = entry.id;
+    }
+    if (entry.type !== 'request') continue;
+    const { startedAt: at, purpose, model, usage, firstTokenMs, miss } = entry;
+    const usd = costOf(model, usage, overrides);
+    points.push({ at, purpose, model, usage, usd, firstTokenMs: firstTokenMs || null, events, miss });
+    events = [];
+  }
+  return points;
+}
