@@ -1,0 +1,127 @@
+// What Strata itself did to the conversation.
+import { formatTokens, plural } from '../../src/view/format';
+import { host } from '../host';
+import { Markdown } from '../markdown/markdown';
+import { isBusy } from '../state/view';
+import { FileStatus, shortPath } from '../ui/files';
+import { Icon, IconButton, Link, Note, Paged, Tokens } from '../ui/parts';
+import { formatShrink, sum } from '../ui/text';
+import { Card, type ItemProps } from './card';
+
+export function Added({ item: { parts }, row, readOnly }: ItemProps<'added'>) {
+  const head = (
+    <>
+      <span class="muted">Added</span>{' '}
+      <span class="clip muted aside">{parts.map((part) => part.label).join(', ')}</span>
+      <span class="cost">
+        <Tokens count={sum(parts.map((part) => part.tokens))} />
+      </span>
+    </>
+  );
+  const body = () => (
+    <Paged items={parts}>
+      {({ kind, label, path, tokens }) => (
+        <li class="line">
+          <span class="mark">{kind}</span>
+          <span class="clip grow">
+            {path && !readOnly ? <Link onClick={() => host.openFile(path)}>{label}</Link> : label}
+          </span>
+          <Tokens count={tokens} />
+        </li>
+      )}
+    </Paged>
+  );
+  return <Card row={row} icon="layers" title="What Strata added to the prompt" head={head} body={body} />;
+}
+
+export function Shrink({ item, row, readOnly }: ItemProps<'shrink'>) {
+  const saved = item.before - item.after;
+  const actions = (
+    <>
+      {item.summary && (
+        <Link onClick={() => (row.open.value = !row.open.value)}>
+          {row.open.value ? 'Hide summary' : 'Show summary'}
+        </Link>
+      )}
+      {!readOnly && !item.undone && (
+        <Link disabled={isBusy()} onClick={() => host.undoShrink(item.id)}>
+          Undo
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <div class="event">
+      <Note icon={item.how === 'fold' ? 'fold' : 'archive'} actions={actions}>
+        <strong>{item.how === 'fold' ? 'Folded' : 'Compacted'}</strong> {formatShrink(item)}
+        {item.undone ? ', then undone' : saved > 0 && `, freeing ${formatTokens(saved)}`}
+        <div class="muted">{item.reason}</div>
+      </Note>
+      {row.open.value && item.summary && <Markdown text={item.summary} />}
+    </div>
+  );
+}
+
+export function Changes({ item: { turn, files } }: ItemProps<'changes'>) {
+  return (
+    <section class="box changes" aria-label="Changed files">
+      <div class="line">
+        <Icon name="diff-multiple" />
+        <span class="grow clip">{plural(files.length, 'file')}</span>
+        <Link onClick={() => host.reviewChanges(turn)}>Review changes</Link>
+      </div>
+      <Paged items={files}>
+        {({ path, status }) => (
+          <li key={path} class="line">
+            <button class="toggle" title={`Show the changes to ${path}`} onClick={() => host.reviewChanges(turn, path)}>
+              <FileStatus status={status} />
+              <span class="clip">{shortPath(path)}</span>
+            </button>
+            <IconButton
+              icon="discard"
+              label={`Revert ${shortPath(path)}`}
+              disabled={isBusy()}
+              onClick={() => host.revertFile(turn, path)}
+            />
+          </li>
+        )}
+      </Paged>
+    </section>
+  );
+}
+
+export function Rewound({ item, readOnly }: ItemProps<'rewind'>) {
+  const undo = !readOnly && (
+    <Link
+      disabled={isBusy()}
+      title="Go back to the branch and the files that were left"
+      onClick={() => host.returnTo(item.id)}
+    >
+      Undo rewind
+    </Link>
+  );
+  return (
+    <div class="event">
+      <Note icon="discard" actions={undo}>
+        <strong>Rewound</strong> to here
+      </Note>
+    </div>
+  );
+}
+
+export function Notice({ item: { level, text } }: ItemProps<'notice'>) {
+  if (level === 'recap')
+    return (
+      <div class="box">
+        <p class="caption">Recap, for you only: the model does not see it</p>
+        <Markdown text={text} />
+      </div>
+    );
+  return (
+    <div class={`notice notice-${level}`}>
+      <Note icon={level} tone={level}>
+        <span class="plain">{text}</span>
+      </Note>
+    </div>
+  );
+}

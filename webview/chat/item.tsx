@@ -1,0 +1,29 @@
+import { memo } from 'preact/compat';
+import type { Row } from '../state/chat';
+import { Added, Changes, Notice, Rewound, Shrink } from './events';
+import { Prompt, Reply, Thinking } from './messages';
+import { Tool } from './tool';
+
+export const Item = memo((props: { row: Row; readOnly: boolean }) => {
+  const item = props.row.item.value;
+  switch (item.kind) {
+    case 'prompt':
+      return <Prompt item={item} {...props} />;
+    case 'text':
+      return <Reply item={item} {...props} />;
+    case 'thinking':
+      return <Thinking item={item} {...props} />;
+    case 'tool':
+      return <Tool item={item} {...props} />;
+    case 'added':
+      return <Added item={item} {...props} />;
+    case 'shrink':
+      return <Shrink item={item} {...props} />;
+    case 'changes':
+      return <Changes item={item} {...props} />;
+    case 'rewind':
+      return <Rewound item={item} {...props} />;
+    case 'notice':
+      return <Notice item={item} {...props} />;
+  }
+});

@@ -1,0 +1,82 @@
+// The chat, virtualised. It follows its end until the user scrolls up, and pages in earlier items near its top.
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { plural } from '../../src/view/format';
+import { chat, type Row } from '../state/chat';
+import { destination, following, loadEarlier } from '../state/screen';
+import { IconButton, Link } from '../ui/parts';
+import { Item } from './item';
+
+const END_SLACK_PX = 8;
+const PAGE_AHEAD_PX = 400;
+
+const Latest = () =>
+  following.value ? null : (
+    <IconButton
+      icon="arrow-down"
+      label="Go to the latest message"
+      tone="latest"
+      onClick={() => (following.value = true)}
+    />
+  );
+
+export function ChatList({ readOnly = false }: { readOnly?: boolean }) {
+  const rows = chat.rows.value;
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const last = useRef({ rows, top: 0, height: 0, loading: false }).current;
+  const prepended = rows[0] !== last.rows[0] && rows.at(-1) === last.rows.at(-1);
+  last.rows = rows;
+
+  const follow = () => {
+    if (following.peek() && scroller.current) scroller.current.scrollTop = scroller.current.scrollHeight;
+  };
+  const pageIn = () => {
+    if (last.loading) return;
+    last.loading = true;
+    void loadEarlier().finally(() => (last.loading = false));
+  };
+  const onScroll = () => {
+    if (!scroller.current) return;
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current;
+    // The list also moves up by itself, when rows turn out shorter than it had guessed.
+    const movedUp = scrollTop < last.top && scrollHeight >= last.height;
+    if (scrollHeight - scrollTop - clientHeight < END_SLACK_PX) following.value = true;
+    else if (movedUp) following.value = false;
+    Object.assign(last, { top: scrollTop, height: scrollHeight });
+    if (!following.value && scrollTop < PAGE_AHEAD_PX && chat.earlier.value > 0) pageIn();
+  };
+
+  useLayoutEffect(() => {
+    following.value = !readOnly;
+    return following.subscribe(follow);
+  }, []);
+  useLayoutEffect(follow, [rows]);
+  useLayoutEffect(() => {
+    const index = rows.findIndex((row) => row.id === destination.value?.id);
+    if (index < 0) return;
+    following.value = false;
+    list.current?.scrollToIndex(index, { align: 'center' });
+    scroller.current?.focus({ preventScroll: true });
+  }, [destination.value]);
+
+  return (
+    <>
+      <div ref={scroller} class="chat" role="region" aria-label="Conversation" tabIndex={0} onScroll={onScroll}>
+        <Virtualizer ref={list} data={rows} shift={prepended} onResize={follow}>
+          {(row: Row, index: number) => (
+            <div key={row.id} class={row.id === destination.value?.id ? 'row revealed' : 'row'}>
+              {index === 0 && chat.earlier.value > 0 && (
+                <p class="more">
+                  <Link onClick={pageIn}>Show {plural(chat.earlier.value, 'earlier item')}</Link>
+                </p>
+              )}
+              <Item row={row} readOnly={readOnly} />
+            </div>
+          )}
+        </Virtualizer>
+      </div>
+      <Latest />
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+// What the user and the model said.
+import { Markdown } from '../markdown/markdown';
+import { screen } from '../state/screen';
+import { Thumbnail } from '../ui/files';
+import { CopyButton, IconButton, Link, PinButton, Tokens } from '../ui/parts';
+import { Card, Marks, type ItemProps } from './card';
+
+/** A long paste shows only its start until it is opened. */
+const PROMPT_START = /^(?:.{0,300}\n?){1,10}/u;
+
+export function Prompt({ item, row, readOnly }: ItemProps<'prompt'>) {
+  const start = PROMPT_START.exec(item.text)?.[0] ?? '';
+  return (
+    <article class="message prompt" aria-label="You">
+      <div class="plain">{row.open.value ? item.text : start}</div>
+      {start.length < item.text.length && (
+        <Link onClick={() => (row.open.value = !row.open.value)}>{row.open.value ? 'Show less' : 'Show all'}</Link>
+      )}
+      {item.images.map((image) => (
+        <Thumbnail image={image} />
+      ))}
+      <Marks {...item} />
+      <span class="actions">
+        <Tokens count={item.tokens} />
+        <CopyButton text={item.text} label="Copy message" />
+        {!readOnly && <PinButton {...item} />}
+        {!readOnly && item.rewindable && (
+          <IconButton
+            icon="discard"
+            label="Rewind to here"
+            onClick={() => (screen.value = { tab: 'rewind', query: item.id })}
+          />
+        )}
+      </span>
+    </article>
+  );
+}
+
+export function Reply({ item, readOnly }: ItemProps<'text'>) {
+  return (
+    <article class="message" aria-label="Claude" aria-busy={item.streaming}>
+      <Markdown text={item.text} streaming={item.streaming} />
+      <Marks {...item} />
+      {!item.streaming && (
+        <span class="actions">
+          <Tokens count={item.tokens} />
+          <CopyButton text={item.text} label="Copy reply" />
+          {!readOnly && <PinButton {...item} />}
+        </span>
+      )}
+    </article>
+  );
+}
+
+export function Thinking({ item, row }: ItemProps<'thinking'>) {
+  const lines = item.text.trim().split('\n');
+  const glimpse = (item.streaming ? lines.at(-1) : lines[0])?.replaceAll('**', '').slice(0, 200);
+  return (
+    <Card
+      row={row}
+      icon={item.streaming ? 'loading' : 'lightbulb'}
+      head={
+        <>
+          <span class="muted">Thinking</span> <span class="clip muted aside">{!row.open.value && glimpse}</span>
+        </>
+      }
+      body={() => (
+        <div class="muted">
+          <Markdown text={item.text} streaming={item.streaming} />
+        </div>
+      )}
+    />
+  );
+}

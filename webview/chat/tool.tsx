@@ -1,0 +1,101 @@
+// A tool call: one line with the tokens that it added, which opens to its output or its diff.
+import { formatTokens, formatUsd, plural } from '../../src/view/format';
+import { host } from '../host';
+import { Diff, DiffStat } from '../ui/files';
+import { classes, IconButton, Link, Output, PinButton, Tokens } from '../ui/parts';
+import { withoutAnsi } from '../ui/text';
+import { Card, Marks, type ItemProps } from './card';
+
+const ICONS = new Map(
+  Object.entries({
+    Read: 'file',
+    Edit: 'edit',
+    Write: 'new-file',
+    Bash: 'terminal',
+    Grep: 'search',
+    Glob: 'files',
+    Agent: 'hubot',
+    Skill: 'book',
+    Recall: 'history',
+    WebFetch: 'globe',
+    TodoWrite: 'checklist',
+    Diagnostics: 'warning',
+    AskUserQuestion: 'question',
+  }),
+);
+
+/** A result of this size is worth a second look. */
+const HEAVY_TOKENS = 5000;
+const LIVE_LINES = 8;
+const LIVE_CHARACTERS = 2000;
+
+const tail = (text: string) => text.slice(-LIVE_CHARACTERS).trimEnd().split('\n').slice(-LIVE_LINES).join('\n');
+
+function iconOf({ status, memory, name }: ItemProps<'tool'>['item']): string {
+  if (status !== 'done') return status === 'running' ? 'loading' : 'error';
+  return memory ? 'bookmark' : (ICONS.get(name) ?? 'tools');
+}
+
+function Details({ item, readOnly }: ItemProps<'tool'>) {
+  if (item.status === 'running') return item.text ? <Output>{withoutAnsi(tail(item.text))}</Output> : null;
+  return (
+    <>
+      {item.name === 'Bash' && <div class="plain command">{item.target}</div>}
+      {item.diff ? <Diff diff={item.diff} /> : item.text && <Output>{withoutAnsi(item.text)}</Output>}
+      <div class="caption">
+        {item.status === 'done' && <span>{item.outcome}</span>}
+        {!readOnly && (
+          <Link onClick={() => host.openText(item.id, `${item.name} ${item.target}`)}>Open exact text</Link>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function Tool(props: ItemProps<'tool'>) {
+  const { item, row, readOnly } = props;
+  const { path, subagent } = item;
+  const running = item.status === 'running';
+  const head = (
+    <>
+      <span class="tool-name clip">{item.name.replace(/^mcp__(.+?)__/, '$1: ')}</span>{' '}
+      <span class="clip muted aside">{item.target}</span>
+      {item.memory && <span class="mark">memory</span>}
+      <Marks {...item} />
+      {item.diff && <DiffStat diff={item.diff} />}
+      {!running && !item.hidden && (
+        <span class={classes('cost', item.tokens >= HEAVY_TOKENS && 'heavy')}>
+          <Tokens count={item.tokens} />
+        </span>
+      )}
+    </>
+  );
+  const actions = !readOnly && !running && (
+    <>
+      {path && <IconButton icon="go-to-file" label="Open file" onClick={() => host.openFile(path)} />}
+      <PinButton {...item} />
+      {!item.hidden && <IconButton icon="fold" label="Fold up to here" onClick={() => host.fold(item.id)} />}
+    </>
+  );
+  return (
+    <div class={classes('tool', item.hidden && !item.pinned && 'unseen')}>
+      <Card
+        row={row}
+        icon={iconOf(item)}
+        tone={item.status === 'failed' ? 'error' : undefined}
+        title={item.target}
+        head={head}
+        actions={actions}
+        startsOpen={running ? item.text !== '' : item.diff !== undefined && !item.hidden}
+        body={() => <Details {...props} />}
+      />
+      {item.status === 'failed' && <p class="caption inset">{withoutAnsi(item.outcome)}</p>}
+      {subagent && (
+        <p class="caption inset">
+          {plural(subagent.steps, 'step')} · {formatUsd(subagent.usd)} · kept {formatTokens(subagent.keptOut)} tokens
+          out of this context
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+// Whatever waits for the user, one at a time.
+import { useState } from 'preact/hooks';
+import { formatUsd } from '../../src/view/format';
+import type { Answer, Ask } from '../../src/view/types';
+import { host } from '../host';
+import { Markdown } from '../markdown/markdown';
+import { focusInput } from '../state/draft';
+import { view } from '../state/view';
+import { Diff } from '../ui/files';
+import { Link } from '../ui/parts';
+import { formatShrink, withVisibleControls } from '../ui/text';
+import { TextArea, TextField } from '../ui/toolkit';
+import { AskCard } from './ask-card';
+import { Questions } from './questions';
+
+interface AskProps<Kind extends Ask['kind']> {
+  ask: Extract<Ask, { kind: Kind }>;
+  answer: (answer: Answer) => void;
+}
+
+/** Declining, with the reason that the user may have typed. */
+function useRejection(label: string, answer: (answer: Answer) => void) {
+  const [text, setText] = useState('');
+  const reject = () => answer({ accept: false, text: text.trim() || undefined });
+  return { reject, field: <TextField label={label} value={text} onInput={setText} onEnter={reject} /> };
+}
+
+function Approval({ ask, answer }: AskProps<'tool'>) {
+  const { reject, field } = useRejection('Reject with a message', answer);
+  const always = {
+    label: 'Always',
+    title: `Save the rule ${ask.always ?? ''}`,
+    run: () => answer({ accept: true, always: true }),
+  };
+  const choices = [
+    { label: 'Allow once', run: () => answer({ accept: true }) },
+    ...(ask.always ? [always] : []),
+    { label: 'Reject', run: reject },
+  ];
+  return (
+    <AskCard icon="shield" title={`Allow ${ask.name}?`} choices={choices} footer={field}>
+      <div class="plain command">{withVisibleControls(ask.target)}</div>
+      {ask.edit && <Diff diff={withVisibleControls(ask.edit.diff)} />}
+      <div class="caption">
+        {ask.subagent && <span>Asked by the subagent {ask.subagent}.</span>}
+        <span>{ask.reason}</span>
+        {ask.always && (
+          <span>
+            Always saves <code>{ask.always}</code>
+          </span>
+        )}
+        {ask.edit && <Link onClick={() => host.showEdit(ask.id)}>Open diff</Link>}
+      </div>
+    </AskCard>
+  );
+}
+
+function Plan({ ask, answer }: AskProps<'plan'>) {
+  const { reject, field } = useRejection('Say what to change', answer);
+  const choices = [
+    { label: 'Approve', run: () => answer({ accept: true }) },
+    { label: 'Keep planning', run: reject },
+  ];
+  return (
+    <AskCard icon="checklist" title="Go ahead with this plan?" choices={choices} footer={field}>
+      <Markdown text={ask.plan} />
+    </AskCard>
+  );
+}
+
+function Summary({ ask, answer }: AskProps<'summary'>) {
+  const [text, setText] = useState(ask.summary);
+  const choices = [
+    { label: 'Accept', disabled: !text.trim(), run: () => answer({ accept: true, text }) },
+    { label: 'Cancel', run: () => answer({ accept: false }) },
+  ];
+  return (
+    <AskCard icon="archive" title="Compact with this summary?" choices={choices}>
+      <p class="caption">
+        {formatShrink(ask)} tokens{ask.usd !== null && `; the summary cost ${formatUsd(ask.usd)}`}. You can edit it
+        first, and undo later.
+      </p>
+      <TextArea label="Summary" value={text} onInput={setText} />
+    </AskCard>
+  );
+}
+
+function Confirmation({ ask, answer }: AskProps<'confirm'>) {
+  const choices = [
+    { label: ask.accept, run: () => answer({ accept: true }) },
+    { label: 'Cancel', run: () => answer({ accept: false }) },
+  ];
+  return (
+    <AskCard icon="question" title={ask.title} choices={choices}>
+      <div class="plain">{withVisibleControls(ask.detail)}</div>
+    </AskCard>
+  );
+}
+
+export function Asks() {
+  const ask = view.asks[0];
+  if (!ask) return null;
+  const answer = (given: Answer) => {
+    void host.answer(ask.id, given);
+    focusInput();
+  };
+  switch (ask.kind) {
+    case 'tool':
+      return <Approval key={ask.id} ask={ask} answer={answer} />;
+    case 'plan':
+      return <Plan key={ask.id} ask={ask} answer={answer} />;
+    case 'summary':
+      return <Summary key={ask.id} ask={ask} answer={answer} />;
+    case 'confirm':
+      return <Confirmation key={ask.id} ask={ask} answer={answer} />;
+    case 'questions':
+      return <Questions key={ask.id} questions={ask.questions} answer={answer} />;
+  }
+}

@@ -1,0 +1,29 @@
+// Everything under the chat: what is going on, what waits for the user, and the input.
+import { view } from '../state/view';
+import { withoutAnsi } from '../ui/text';
+import { Asks } from './asks';
+import { Composer } from './composer';
+import { Pending } from './pending';
+import { Activity, Jobs, Planned, Queue, Todos } from './status';
+
+export function Dock() {
+  return (
+    <div class="dock">
+      <div class="dock-notes">
+        <Activity />
+        <Todos />
+        <Jobs />
+        <Queue />
+        {view.asks.length === 0 && (
+          <>
+            <Pending />
+            <Planned />
+          </>
+        )}
+      </div>
+      <Asks />
+      <Composer />
+      {view.statusLine && <p class="caption plain status-line">{withoutAnsi(view.statusLine)}</p>}
+    </div>
+  );
+}

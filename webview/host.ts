@@ -1,0 +1,25 @@
+// The line to the extension host.
+import { createBirpc } from 'birpc';
+import type { HostApi, WebviewApi } from '../src/view/api';
+import type { ImageBlock } from '../src/view/types';
+
+/** VS Code keeps this object's state while the webview is away, and across a reload. */
+export const vscode = acquireVsCodeApi<{ images: ImageBlock[] }>();
+
+export const host = createBirpc<HostApi, Partial<WebviewApi>>(
+  {},
+  {
+    post: (message) => vscode.postMessage(message),
+    on: (receive) => addEventListener('message', (event) => receive(event.data)),
+    // An action may last a whole turn.
+    timeout: -1,
+  },
+);
+
+export function serve(api: WebviewApi): void {
+  Object.assign(host.$functions, api);
+}
+
+/** JSON would turn an undefined line into null. */
+export const openFile = (path: string, line?: number): Promise<void> =>
+  line ? host.openFile(path, line) : host.openFile(path);

@@ -1,0 +1,55 @@
+// Markdown to HTML. HTML in the source stays text, an image becomes a link, and no link has an `href`.
+import { Marked, type Token } from 'marked';
+import { highlight } from './highlight';
+import { codeTarget, FILE_AND_LINE, linkTarget, type Target } from './links';
+
+const escape = (text: string): string => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+
+function link(target: Target | undefined, html: string): string {
+  if (!target) return html;
+  const data =
+    'url' in target
+      ? `data-url="${escape(target.url)}" title="${escape(target.url)}"`
+      : `data-path="${escape(target.path)}" data-line="${target.line ?? ''}" title="Open ${escape(target.path)}"`;
+  return `<span class="link" role="link" tabindex="0" ${data}>${html}</span>`;
+}
+
+const COPY =
+  '<button class="icon-button codicon codicon-copy" data-copy title="Copy code" aria-label="Copy code"></button>';
+
+const marked = new Marked({
+  breaks: true,
+  tokenizer: { html: () => undefined, tag: () => undefined },
+  renderer: {
+    code({ text, lang = '' }) {
+      const html = highlight(text, lang.split(/\s/)[0] ?? '') ?? escape(text);
+      return `<div class="code">${COPY}<pre tabindex="0"><code>${html}</code></pre></div>`;
+    },
+    codespan: ({ text }) => link(codeTarget(text), `<code>${escape(text)}</code>`),
+    link({ href, tokens }) {
+      const label = this.parser.parseInline(tokens);
+      // A label such as `src/a.ts:12` is not a second link inside the first.
+      return link(linkTarget(href), label.replace(/<\/?span[^>]*>/g, ''));
+    },
+    image: ({ href, text }) => link(linkTarget(href), escape(`[image: ${text || href}]`)),
+    checkbox: ({ checked }) => (checked ? '☑ ' : '☐ '),
+    text(token) {
+      if (token.type === 'escape' || token.tokens || !token.text.includes(':')) return false;
+      const html = new marked.Renderer().text(token) as string;
+      return html.replace(FILE_AND_LINE, (match) => link(codeTarget(match), match));
+    },
+  },
+});
+
+/** New text can change the last block, or join it to the one before the blank line. */
+const OPEN_BLOCKS = 3;
+
+/** Splits text into blocks. Those of `previous` that more text cannot change are kept, and not read again. */
+export function blocksOf(text: string, previous: Token[] = []): Token[] {
+  const source = text.replace(/\r\n?/g, '\n');
+  const settled = previous.slice(0, -OPEN_BLOCKS);
+  const start = settled.map((block) => block.raw).join('');
+  return source.startsWith(start) ? [...settled, ...marked.lexer(source.slice(start.length))] : marked.lexer(source);
+}
+
+export const htmlOf = (block: Token): string => marked.parser([block]);

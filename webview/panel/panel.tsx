@@ -1,0 +1,62 @@
+// The detail behind the strip, in tabs.
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { screen, type Tab } from '../state/screen';
+import { consume, isEscape, stepIndex } from '../ui/keys';
+import { IconButton } from '../ui/parts';
+import { ContextTab } from './context';
+import { leavePanel } from './leave';
+import { RewindTab } from './rewind';
+import { RecallTab, ResumeTab } from './search';
+import { UsageTab } from './usage';
+
+const TABS = {
+  context: { label: 'Context', Body: ContextTab },
+  usage: { label: 'Usage', Body: UsageTab },
+  rewind: { label: 'Rewind', Body: RewindTab },
+  recall: { label: 'Recall', Body: RecallTab },
+  resume: { label: 'Resume', Body: ResumeTab },
+};
+const NAMES = Object.keys(TABS) as Tab[];
+
+export function Panel({ tab, query }: { tab: Tab; query?: string }) {
+  const selected = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => selected.current?.focus(), [tab]);
+
+  const onTabKey = (event: KeyboardEvent) => {
+    const next = NAMES[stepIndex(event.key, 'horizontal', NAMES.indexOf(tab), NAMES.length) ?? -1];
+    if (!next) return;
+    consume(event);
+    screen.value = { tab: next };
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (!isEscape(event)) return;
+    consume(event);
+    leavePanel();
+  };
+
+  const { label, Body } = TABS[tab];
+  return (
+    <div class="panel" onKeyDown={onKeyDown}>
+      <div class="panel-head">
+        <div class="tabs" role="tablist" aria-label="Details" onKeyDown={onTabKey}>
+          {NAMES.map((name) => (
+            <button
+              key={name}
+              ref={name === tab ? selected : undefined}
+              role="tab"
+              aria-selected={name === tab}
+              tabIndex={name === tab ? 0 : -1}
+              onClick={() => (screen.value = { tab: name, query: '' })}
+            >
+              {TABS[name].label}
+            </button>
+          ))}
+        </div>
+        <IconButton icon="close" label="Back to the chat" onClick={leavePanel} />
+      </div>
+      <div key={`${tab} ${query ?? ''}`} class="panel-body" role="tabpanel" aria-label={label} tabIndex={0}>
+        <Body query={query} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+// The bill: by kind of token and by model, with the misses and the savings.
+import type { Usage, UsageReport } from '../../src/view/context-types';
+import { formatPercent, formatTokens, formatUsd, MISS_CAUSES, plural } from '../../src/view/format';
+import { host } from '../host';
+import { useReport } from '../state/fetch';
+import { view } from '../state/view';
+import { Facts, Section } from '../ui/parts';
+import { sum } from '../ui/text';
+import { inputOf } from './chart';
+import { PURPOSES } from './timeline';
+
+const KINDS: Record<keyof Usage, string> = {
+  read: 'Cache reads',
+  write5m: 'Cache writes, 5 min',
+  write1h: 'Cache writes, 1 hour',
+  input: 'Uncached input',
+  output: 'Output',
+};
+
+function Table({ head, rows }: { head: string[]; rows: (string | number)[][] }) {
+  return (
+    <table class="table">
+      <thead>
+        <tr>
+          {head.map((name) => (
+            <th scope="col">{name}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((cells) => (
+          <tr>
+            {cells.map((cell) => (
+              <td>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Totals({ report }: { report: UsageReport }) {
+  const totals = {
+    Cost: formatUsd(report.usd),
+    Requests: report.requests,
+    'Hit rate': formatPercent(report.hitRate, 1),
+  };
+  return (
+    <dl class="totals">
+      {Object.entries(totals).map(([name, value]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Bill({ report }: { report: UsageReport }) {
+  const { rows, misses, usdByKind } = report;
+  const kinds = (Object.keys(KINDS) as (keyof Usage)[]).map((kind) => [
+    KINDS[kind],
+    formatTokens(sum(rows.map((row) => row.usage[kind]))),
+    formatUsd(usdByKind[kind]),
+  ]);
+  const models = rows.map(({ model, purpose, requests, usage, usd }) => [
+    `${model}\n${plural(requests, PURPOSES[purpose].toLowerCase().replace(/^(summary|subagent)$/, '$1 request'))}`,
+    formatTokens(inputOf(usage)),
+    formatTokens(usage.output),
+    formatUsd(usd),
+  ]);
+  const causes = misses.map(({ cause, count, tokens, usd }) => [
+    MISS_CAUSES[cause],
+    count,
+    formatTokens(tokens),
+    formatUsd(usd),
+  ]);
+  return (
+    <>
+      <Section title="Cache misses" note={sum(misses.map((miss) => miss.count)) || 'none'}>
+        {misses.length > 0 && <Table head={['Cause', 'Times', 'Tokens', 'Extra']} rows={causes} />}
+      </Section>
+      <Section title="By kind" note={`prices of ${report.pricesDated}`}>
+        <Table head={['Kind', 'Tokens', 'Cost']} rows={kinds} />
+      </Section>
+      <Section title="By model">
+        <Table head={['Model', 'In', 'Out', 'Cost']} rows={models} />
+      </Section>
+    </>
+  );
+}
+
+export function UsageTab() {
+  const report = useReport(() => host.usageReport());
+  if (!report) return null;
+  if (report.requests === 0) return <p class="empty">Nothing has been sent yet.</p>;
+  return (
+    <>
+      <Totals report={report} />
+      <Section title="Saved">
+        <Facts
+          rows={[
+            ['By caching', formatUsd(report.savedByCaching)],
+            ['By folding', formatUsd(report.savedByFolding)],
+          ]}
+        />
+      </Section>
+      <Bill report={report} />
+      {report.headroom.length > 0 && (
+        <Section title="Rate limits" note={view.headroom !== null && `${formatPercent(view.headroom, 1)} left`}>
+          <Facts
+            rows={report.headroom.map(({ name, remaining, limit }) => [
+              name,
+              `${formatTokens(remaining)} of ${formatTokens(limit)} left`,
+            ])}
+          />
+        </Section>
+      )}
+    </>
+  );
+}

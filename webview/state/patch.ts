@@ -1,0 +1,41 @@
+import { batch } from '@preact/signals';
+import type { Patch } from '../../src/view/types';
+import { chat } from './chat';
+import { restoreDraft } from './draft';
+import { announcement, openPicker, screen } from './screen';
+import { updateView } from './view';
+
+/** Changes that come before the first snapshot are already part of it. A returned draft or a command is not. */
+let hasSnapshot = false;
+
+function apply(patch: Patch): void {
+  switch (patch.type) {
+    case 'snapshot':
+      hasSnapshot = true;
+      updateView(patch.snapshot.state);
+      chat.reset(patch.snapshot.items, patch.snapshot.earlier);
+      break;
+    case 'state':
+      if (hasSnapshot) updateView(patch.state);
+      break;
+    case 'items':
+      if (hasSnapshot) chat.update(patch.added, patch.changed, patch.removed);
+      break;
+    case 'delta':
+      chat.extend(patch.id, patch.text);
+      break;
+    case 'draft':
+      restoreDraft(patch.text, patch.images);
+      break;
+    case 'open':
+      if (patch.screen === 'model') openPicker.value = 'Model';
+      else if (patch.screen !== 'memory' && patch.screen !== 'statusline')
+        screen.value = { tab: patch.screen, query: patch.query ?? '' };
+      break;
+    case 'turnEnded':
+      announcement.value = `${patch.failed ? 'The turn failed.' : 'Claude finished.'} ${patch.text}`;
+      break;
+  }
+}
+
+export const applyPatch = (patch: Patch): void => batch(() => apply(patch));

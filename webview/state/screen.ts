@@ -1,0 +1,36 @@
+// What is on screen besides the chat, and moving between the two.
+import { batch, signal } from '@preact/signals';
+import type { Screen } from '../../src/view/types';
+import { host } from '../host';
+import { chat } from './chat';
+
+export type Tab = Exclude<Screen, 'memory' | 'statusline' | 'model'>;
+
+/** The open tab of the panel. `query` is a search, or for a rewind the prompt to go back to. */
+export const screen = signal<{ tab: Tab; query?: string } | null>(null);
+
+/** The name of the open picker under the input. */
+export const openPicker = signal<string | null>(null);
+
+/** Where the chat should scroll. It is a new object each time, so that asking twice works. */
+export const destination = signal<{ id: string } | null>(null);
+
+/** Whether the chat stays at its end as it grows. */
+export const following = signal(true);
+
+/** Read out by screen readers. */
+export const announcement = signal('');
+
+export async function loadEarlier(): Promise<void> {
+  const first = chat.rows.value[0]?.id;
+  if (first === undefined) return;
+  const { items, earlier } = await host.itemsBefore(first);
+  batch(() => chat.prepend(first, items, items.length ? earlier : 0));
+}
+
+/** Closes the panel and scrolls to an item, paging back as far as that takes. */
+export async function reveal(id: string): Promise<void> {
+  while (!chat.has(id) && !chat.isEmpty.value && chat.earlier.value > 0) await loadEarlier();
+  screen.value = null;
+  destination.value = { id };
+}
