@@ -1,5 +1,5 @@
 // Child processes that hold no credential and can be ended with all that they started.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn, type SpawnOptions, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { win32 } from 'node:path';
 
@@ -16,7 +16,8 @@ export interface Command {
   args: string[];
 }
 
-const CREDENTIALS = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS|IDENTITY_TOKEN)|STRATA_LIVE_KEY)$/i;
+const CREDENTIALS =
+  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS|IDENTITY_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|STRATA_LIVE_KEY)$/i;
 
 export const withoutCredentials = (env: Env): Record<string, string> =>
   Object.fromEntries(
@@ -36,9 +37,31 @@ export function shellCommand(line: string, { env, platform }: Omit<Launch, 'cwd'
     : { file: 'powershell.exe', args: ['-NoProfile', '-NonInteractive', '-Command', line] };
 }
 
-/** Starts a process as the leader of its own group, so that `killTree` reaches its descendants. */
-export const spawnTree = ({ file, args }: Command, { cwd, env, platform }: Launch): ChildProcessWithoutNullStreams =>
-  spawn(file, args, { cwd, env: withoutCredentials(env), detached: platform !== 'win32', windowsHide: true });
+/** Makes a process the leader of its own group, so that `killTree` reaches its descendants. */
+export const treeOptions = ({ cwd, env, platform }: Launch) =>
+  ({ cwd, env: withoutCredentials(env), detached: platform !== 'win32', windowsHide: true }) satisfies SpawnOptions;
+
+export const spawnTree = ({ file, args }: Command, launch: Launch): ChildProcessWithoutNullStreams =>
+  spawn(file, args, treeOptions(launch));
+
+/** False if there is no such process, or for a negative id no such group. */
+function signal(id: number, name: 'SIGKILL' | 0): boolean {
+  try {
+    return process.kill(id, name);
+  } catch {
+    return false;
+  }
+}
+
+/** Empty where there is no `ps`. */
+function descendantsOf(pid: number): number[] {
+  const table = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8', timeout: 2000 });
+  if (table.error) return [];
+  const rows = [...table.stdout.matchAll(/(\d+) +(\d+)/g)];
+  const tree = new Set([pid]);
+  for (const parent of tree) for (const row of rows) if (Number(row[2]) === parent) tree.add(Number(row[1]));
+  return [...tree].slice(1);
+}
 
 export function killTree(pid: number | undefined, platform: NodeJS.Platform): void {
   if (pid === undefined) return;
@@ -46,9 +69,7 @@ export function killTree(pid: number | undefined, platform: NodeJS.Platform): vo
     spawn('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true }).on('error', () => undefined);
     return;
   }
-  try {
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group has already ended.
-  }
+  // Programs such as `timeout` open groups of their own, which can be traced only while the leader lives.
+  const descendants = signal(pid, 0) ? descendantsOf(pid) : [];
+  for (const leader of [pid, ...descendants]) signal(-leader, 'SIGKILL');
 }

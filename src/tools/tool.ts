@@ -4,7 +4,7 @@ import type { FileTouch, ResultBlock, ToolCall, ToolResult, ToolSchema } from '.
 import type { Launch } from '../system/process';
 import type { Answer, AskData } from '../view/types';
 import type { Jobs } from './jobs';
-import type { Access, Policy } from './permissions/decide';
+import type { Access, Policy } from './permissions/types';
 import type { Diagnostics, Files } from './types';
 
 /** What a tool returns. The pipeline caps it and makes it safe to send. To fail, a tool may also throw. */
@@ -68,7 +68,7 @@ export interface ToolContext {
   policy(): Policy;
   /** The pipeline stops waiting for the answer when `signal` aborts. */
   ask(ask: AskData, edit?: EditPreview): Promise<Answer>;
-  /** The user chose "Always". `rules` is the verdict's `always`. */
+  /** The user chose "Always". `rules` is the verdict's `always`. If this rejects, the call fails. */
   allowAlways(rules: string[], access: Access): Promise<void>;
   /** What this branch's calls did to the file, oldest first. */
   touches(path: string): FileTouch[];
@@ -98,12 +98,10 @@ export interface CallContext extends ToolContext {
   approved?: Proposal;
 }
 
+type Absolute = (path: string) => string;
+
 /** What a call needs permission for. */
-export type Need =
-  | { kind: 'read' | 'edit'; path: string }
-  | { kind: 'command'; command: string }
-  | { kind: 'fetch'; url: string }
-  | { kind: 'named'; name?: string; readOnly: boolean };
+export type Need<Each = Access> = Each extends Access ? Omit<Each, 'tool' | 'input'> : never;
 
 export interface Tool<Input = unknown> {
   name: string;
@@ -114,11 +112,11 @@ export interface Tool<Input = unknown> {
   deferred?: boolean;
   /** Never runs beside other calls, although it needs no approval. */
   alone?: boolean;
-  /** Results longer than this many characters are cut. */
+  /** For a tool that cuts its own results: the size at which it does. */
   maxChars?: number;
   /** Makes the input's paths absolute, before hooks and rules see it. */
-  locate?(input: Input, absolute: (path: string) => string): Input;
-  access(input: Input, cwd: string): Need;
+  locate?(input: Input, absolute: Absolute): Input;
+  access(input: Input, context: Pick<ToolContext, 'cwd' | 'launch'>): Need;
   /** The edit that the call would make. Used only when the user is asked. */
   propose?(input: Input, context: ToolContext): Promise<Proposal>;
   run(input: Input, context: CallContext): Promise<ToolOutput>;
@@ -144,3 +142,9 @@ export const schemaOf = ({ name, description, schema, inputSchema, deferred }: T
   input_schema: inputSchema ?? jsonSchemaOf(schema),
   ...(deferred && { deferred }),
 });
+
+export const locateFile = <Input extends { file_path?: string }>(input: Input, absolute: Absolute): Input =>
+  input.file_path ? { ...input, file_path: absolute(input.file_path) } : input;
+
+/** The access of a tool that touches nothing by itself. */
+export const harmless = (name?: string): Need => ({ kind: 'named', name, readOnly: true });

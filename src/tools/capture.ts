@@ -1,0 +1,94 @@
+// Output of any length in bounded memory: its two ends for the model, the whole in a file.
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '../system/errors';
+import { MAX_FILE_BYTES, megabytes } from './files/load';
+
+export const MAX_RESULT_CHARS = 30_000;
+const END_CHARS = MAX_RESULT_CHARS / 2;
+const MAX_FOLDER_BYTES = 200_000_000;
+
+export interface Captured {
+  text: string;
+  spill?: string;
+}
+
+/** Removes the oldest files of a folder that has outgrown its bound. */
+async function prune(dir: string): Promise<void> {
+  const paths = (await readdir(dir)).map((name) => join(dir, name));
+  const files = await Promise.all(paths.map(async (path) => ({ path, stats: await stat(path) })));
+  let total = 0;
+  for (const { path, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
+    total += stats.size;
+    if (total > MAX_FOLDER_BYTES) await rm(path, { force: true });
+  }
+}
+
+class SpillFile {
+  readonly path: string;
+  /** Why the file does not hold everything. */
+  shortfall?: string;
+  /** Kept within what Read can open. */
+  #room = MAX_FILE_BYTES;
+
+  constructor(private readonly dir: string) {
+    this.path = join(dir, `${randomBytes(5).toString('hex')}.txt`);
+  }
+
+  get exists(): boolean {
+    return this.#room < MAX_FILE_BYTES;
+  }
+
+  /** Synchronous, so that a fast producer waits for the disk instead of filling memory. */
+  append(text: string): void {
+    if (this.shortfall) return;
+    const bytes = Buffer.allocUnsafe(Math.min(this.#room, 3 * text.length));
+    const length = bytes.write(text);
+    try {
+      if (!this.exists) {
+        mkdirSync(this.dir, { recursive: true, mode: 0o700 });
+        // Pruning can lose a race with another window's; the next spill tries again.
+        prune(this.dir).catch(() => undefined);
+      }
+      appendFileSync(this.path, bytes.subarray(0, length), { mode: 0o600 });
+      this.#room -= length;
+      if (length < Buffer.byteLength(text)) this.shortfall = `it holds only the first ${megabytes(MAX_FILE_BYTES)}`;
+    } catch (error) {
+      this.shortfall = messageOf(error);
+    }
+  }
+}
+
+export class Capture {
+  #head = '';
+  #tail = '';
+  #length = 0;
+  #spill?: SpillFile;
+
+  constructor(private readonly spillDir: string) {}
+
+  add(text: string): this {
+    this.#length += text.length;
+    if (this.#length <= MAX_RESULT_CHARS) {
+      this.#head += text;
+      return this;
+    }
+    const unsaved = this.#spill ? text : this.#head + text;
+    if (!this.#spill) this.#head = unsaved.slice(0, END_CHARS);
+    (this.#spill ??= new SpillFile(this.spillDir)).append(unsaved);
+    this.#tail = (this.#tail + unsaved).slice(-END_CHARS);
+    return this;
+  }
+
+  result(): Captured {
+    if (!this.#spill) return { text: this.#head };
+    const { path, exists, shortfall } = this.#spill;
+    const rest = exists
+      ? `Read or Grep the full output in ${path}${shortfall ? ` (${shortfall})` : ''}`
+      : `They could not be saved: ${shortfall ?? ''}`;
+    const note = `[${this.#length - MAX_RESULT_CHARS} characters cut. ${rest}]`;
+    return { text: `${this.#head}\n${note}\n${this.#tail}`, ...(exists && { spill: path }) };
+  }
+}

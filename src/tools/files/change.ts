@@ -1,0 +1,87 @@
+// What Edit and Write share: one function gives both the preview and the bytes that are saved.
+import type * as z from 'zod';
+import type { FileTouch } from '../../conversation/entries';
+import { errorsCausedBy } from '../diagnostics';
+import { type CallContext, locateFile, type Tool, type ToolContext } from '../tool';
+import { differenceOf } from './diff';
+import { decode, encode, NEW_FILE, type TextFile } from './encoding';
+import { hashOf, loadFile } from './load';
+
+/** `hash` is null for a file that does not exist yet. */
+export type CurrentFile = TextFile & { hash: string | null };
+
+interface Changer<Input> extends Pick<Tool, 'name' | 'description'> {
+  schema: z.ZodType<Input>;
+  action: 'edited' | 'written';
+  /** The file's new text. Throws if the change cannot be made. */
+  apply(input: Input, file: CurrentFile, context: ToolContext): string;
+  describe(lines: NonNullable<FileTouch['lines']>): string;
+}
+
+/** Subagents edit side by side, and two changes made from the same old bytes would lose one of them. */
+const saving = new Map<string, Promise<unknown>>();
+
+function inTurn<T>(path: string, task: () => Promise<T>): Promise<T> {
+  const turn = (saving.get(path)?.then(task, task) ?? task()).finally(() => {
+    if (saving.get(path) === turn) saving.delete(path);
+  });
+  saving.set(path, turn);
+  return turn;
+}
+
+async function currentFile(
+  path: string,
+  { files, approved }: Pick<CallContext, 'files' | 'approved'>,
+): Promise<CurrentFile> {
+  const bytes = await loadFile(path, files);
+  const hash = bytes ? hashOf(bytes) : null;
+  if (approved && approved.hash !== hash) {
+    throw new Error('The file changed while the approval was open, so nothing was written. Read it again and retry.');
+  }
+  return { ...(bytes ? decode(bytes, path) : NEW_FILE), hash };
+}
+
+export function changeTool<Input extends { file_path: string }>(changer: Changer<Input>): Tool<Input> {
+  async function plan(input: Input, context: ToolContext) {
+    const file = await currentFile(input.file_path, context);
+    const after = changer.apply(input, file, context);
+    return { hash: file.hash, before: file.text, after, bytes: encode(after, file) };
+  }
+
+  async function save(input: Input, context: CallContext) {
+    const planned = await plan(input, context);
+    context.signal.throwIfAborted();
+    await context.files.write(input.file_path, planned.bytes);
+    return planned;
+  }
+
+  return {
+    name: changer.name,
+    description: changer.description,
+    schema: changer.schema,
+    locate: locateFile,
+    access: ({ file_path }) => ({ kind: 'edit', path: file_path }),
+
+    async propose(input, context) {
+      const { hash, before, after } = await plan(input, context);
+      return { path: input.file_path, hash, before, after };
+    },
+
+    async run(input, context) {
+      const path = input.file_path;
+      const newErrors = errorsCausedBy(path, context);
+      const { hash, before, after, bytes } = await inTurn(path, () => save(input, context));
+      const { diff, lines } = differenceOf(before, after);
+      const outcome = changer.describe(lines);
+      // Whoever fills an empty file knows all of it.
+      const action = before ? changer.action : 'written';
+      return {
+        content: `Saved ${outcome}.${await newErrors()}`,
+        outcome,
+        diff,
+        files: [{ path, action, hash: hashOf(bytes), ...(hash && { before: hash }), lines }],
+        response: { filePath: path, success: true },
+      };
+    },
+  };
+}

@@ -1,0 +1,49 @@
+// What an edit changed, found without diffing the whole file.
+import { structuredPatch } from 'diff';
+import { lineAt, lineCount, sharedEnds, skipLines, withLf } from './lines';
+
+const CONTEXT_LINES = 3;
+/** Past this many changed lines an exact diff would block the extension host, so one block replaces another. */
+const MAX_EDIT_LENGTH = 300;
+const MAX_DIFFED_CHARS = 500_000;
+const MAX_DIFF_CHARS = 60_000;
+
+export interface Difference {
+  /** Unified hunks, without file headers. */
+  diff: string;
+  /** The first and last changed line of the new text, and how many it has. */
+  lines: { from: number; to: number; of: number };
+}
+
+function hunksOf(old: string, fresh: string, firstLine: number): string {
+  const header = (oldStart: number, oldLines: number, newStart: number, newLines: number) =>
+    `@@ -${oldStart + firstLine - 1},${oldLines} +${newStart + firstLine - 1},${newLines} @@\n`;
+  const patch =
+    old && old.length + fresh.length <= MAX_DIFFED_CHARS
+      ? structuredPatch('', '', old, fresh, '', '', { context: CONTEXT_LINES, maxEditLength: MAX_EDIT_LENGTH })
+      : undefined;
+  if (patch) {
+    return patch.hunks
+      .map((hunk) => `${header(hunk.oldStart, hunk.oldLines, hunk.newStart, hunk.newLines)}${hunk.lines.join('\n')}\n`)
+      .join('');
+  }
+  const marked = (text: string, sign: string) =>
+    text.slice(0, MAX_DIFF_CHARS).replace(/[^\n]*\n|[^\n]+/g, (line) => `${sign}${line.replace(/\n$/, '')}\n`);
+  return header(old ? 1 : 0, lineCount(old), 1, lineCount(fresh)) + marked(old, '-') + marked(fresh, '+');
+}
+
+export function differenceOf(before: string, after: string): Difference {
+  const { head, tail } = sharedEnds(before, after);
+  const of = lineCount(after);
+  const changedLine = lineAt(after, head);
+  const firstLine = Math.max(1, changedLine - CONTEXT_LINES);
+  const start = skipLines(after, 0, firstLine - 1);
+  const around = (text: string) => withLf(text.slice(start, skipLines(text, text.length - tail, CONTEXT_LINES + 1)));
+  const diff = hunksOf(around(before), around(after), firstLine);
+  const lastLine = lineAt(after, Math.max(head, after.length - tail - 1));
+  return {
+    diff:
+      diff.length > MAX_DIFF_CHARS ? `${diff.slice(0, MAX_DIFF_CHARS)}\n… the rest of the diff is not shown\n` : diff,
+    lines: { from: Math.min(changedLine, of), to: Math.min(lastLine, of), of },
+  };
+}

@@ -1,0 +1,36 @@
+// Getting a file's bytes, or a reason that the model can act on.
+import { createHash } from 'node:crypto';
+import { stat } from 'node:fs/promises';
+import { codeOf } from '../../system/errors';
+import type { Files } from '../types';
+
+/** Decoding and hashing this much still takes well under the 50 ms that the extension host may be blocked. */
+export const MAX_FILE_BYTES = 10_000_000;
+
+export const hashOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex').slice(0, 24);
+
+export const megabytes = (bytes: number): string => `${Number((bytes / 1e6).toFixed(1))} MB`;
+
+export const unlessMissing = <T>(attempt: Promise<T>): Promise<T | undefined> =>
+  attempt.catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  });
+
+/** Undefined when there is no such file. */
+export async function loadFile(path: string, files: Files): Promise<Buffer | undefined> {
+  const stats = await unlessMissing(stat(path));
+  if (stats?.isDirectory()) throw new Error(`${path} is a directory. List its files with Glob.`);
+  if (stats && !stats.isFile()) throw new Error(`${path} is a pipe, socket or device, not a regular file.`);
+  if (stats && stats.size > MAX_FILE_BYTES) {
+    throw new Error(
+      `${path} is ${megabytes(stats.size)}, over the limit of ${megabytes(MAX_FILE_BYTES)}. ` +
+        'Use Grep, or Bash with head, tail or sed.',
+    );
+  }
+  // A file that is gone from disk may still be open in the editor.
+  const bytes = await unlessMissing(files.read(path));
+  return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export const missingFile = (path: string): Error => new Error(`${path} does not exist. Look for it with Glob.`);

@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { TOOL_WORDING } from '../../prompt/tool-wording';
+import { plural } from '../../view/format';
+import { checkImage } from '../image';
+import { defineTool, locateFile, type ToolOutput } from '../tool';
+import { decode } from './encoding';
+import { describeLines, lineCount, skipLines } from './lines';
+import { hashOf, loadFile, missingFile } from './load';
+
+const DEFAULT_LINES = 2000;
+const MAX_CHARS = 100_000;
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
+
+function showImage(path: string, bytes: Buffer): ToolOutput {
+  const image = checkImage(bytes);
+  if ('problem' in image) throw new Error(`${path} ${image.problem}. Convert or shrink a copy, and read that.`);
+  return {
+    content: [image.block],
+    outcome: `image, ${image.size}`,
+    files: [{ path, action: 'read', hash: hashOf(bytes) }],
+  };
+}
+
+/** As many whole lines as fit the cap, and always the first. */
+function numberLines(text: string, from: number, last: number): string[] {
+  const rows: string[] = [];
+  let [start, size] = [skipLines(text, 0, from - 1), 0];
+  for (let line = from; line <= last; line++) {
+    const end = skipLines(text, start, 1);
+    const row = `${line}\t${text.slice(start, end).replace(/\r?\n$/, '')}`;
+    size += row.length + 1;
+    if (size > MAX_CHARS && line > from) break;
+    rows.push(row);
+    start = end;
+  }
+  return rows;
+}
+
+function showText(path: string, bytes: Buffer, from: number, limit?: number): ToolOutput {
+  const { text, encoding } = decode(bytes, path);
+  const touch = { path, action: 'read', hash: hashOf(bytes) } as const;
+  const of = lineCount(text);
+  if (of === 0) return { content: '(empty file)', outcome: 'empty', files: [touch] };
+  if (from > of) throw new Error(`offset ${from} is past the end: the file has ${plural(of, 'line')}.`);
+
+  const rows = numberLines(text, from, Math.min(of, from + (limit ?? DEFAULT_LINES) - 1));
+  const to = from + rows.length - 1;
+  const shown = rows.join('\n');
+  const goOn = to < of ? ` Continue with offset ${to + 1}.` : '';
+  if (shown.length > MAX_CHARS) {
+    const note = `[Line ${from} is cut at ${MAX_CHARS} of ${shown.length} characters. For the rest use Bash with cut -c.${goOn}]`;
+    return {
+      content: `${shown.slice(0, MAX_CHARS)}\n${note}`,
+      outcome: `part of line ${from} of ${of}`,
+      files: [touch],
+    };
+  }
+  const outcome = `${describeLines(from, to)} of ${of}`;
+  const notes = [
+    ...(goOn && rows.length !== limit ? [`[Showing ${outcome}.${goOn}]`] : []),
+    ...(encoding === 'latin1' ? ['[Not UTF-8: shown as Latin-1.]'] : []),
+  ];
+  return { content: [shown, ...notes].join('\n'), outcome, files: [{ ...touch, lines: { from, to, of } }] };
+}
+
+export const readTool = defineTool({
+  name: 'Read',
+  description: TOOL_WORDING.Read,
+  schema: z.object({
+    file_path: z.string().min(1),
+    offset: z.int().min(0).optional(),
+    limit: z.int().min(1).optional(),
+  }),
+  maxChars: MAX_CHARS,
+  locate: locateFile,
+  access: ({ file_path }) => ({ kind: 'read', path: file_path }),
+  async run({ file_path: path, offset = 1, limit }, { files }) {
+    const bytes = await loadFile(path, files);
+    if (!bytes) throw missingFile(path);
+    return IMAGE_NAME.test(path) ? showImage(path, bytes) : showText(path, bytes, Math.max(offset, 1), limit);
+  },
+});

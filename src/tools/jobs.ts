@@ -1,0 +1,84 @@
+// Commands that run in the background, across turns.
+import type { Launch } from '../system/process';
+import { Capture, type Captured } from './capture';
+import { describeEnding, type Ending, runShell, tidy } from './shell/run';
+
+const MAX_RUNNING = 20;
+
+interface Job {
+  id: string;
+  command: string;
+  spillDir: string;
+  unread: Capture;
+  stopper: AbortController;
+  ended: Promise<void>;
+  ending?: Ending;
+  /** The model knows that it has ended. */
+  told: boolean;
+}
+
+export class Jobs {
+  readonly #jobs = new Map<string, Job>();
+
+  /** `onChange` is called when a job starts or ends. */
+  constructor(private readonly onChange: () => void = () => undefined) {}
+
+  /** Returns the job's id. */
+  start(
+    command: string,
+    { launch, spillDir, timeoutMs }: { launch: Launch; spillDir: string; timeoutMs?: number },
+  ): string {
+    if (this.list().length >= MAX_RUNNING)
+      throw new Error(`${MAX_RUNNING} background commands are running. Stop one first.`);
+    const stopper = new AbortController();
+    const onOutput = (text: string) => void job.unread.add(text);
+    const ended = runShell(command, { launch, timeoutMs, signal: stopper.signal, onOutput }).then((ending) => {
+      job.ending = ending;
+      this.onChange();
+    });
+    const id = `job${this.#jobs.size + 1}`;
+    const job: Job = { id, command, spillDir, unread: new Capture(spillDir), stopper, ended, told: false };
+    this.#jobs.set(id, job);
+    this.onChange();
+    return id;
+  }
+
+  /** The jobs that still run. */
+  list(): { id: string; command: string }[] {
+    return [...this.#jobs.values()].filter((job) => !job.ending).map(({ id, command }) => ({ id, command }));
+  }
+
+  /** Resolves when the job has ended, and at once if there is none. */
+  async ended(id: string): Promise<void> {
+    await this.#jobs.get(id)?.ended;
+  }
+
+  /** The processes are killed before this returns; the promise waits for their last output. */
+  stop(id: string): Promise<void> {
+    this.#jobs.get(id)?.stopper.abort();
+    return this.ended(id);
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.list().map(({ id }) => this.stop(id)));
+  }
+
+  /** The job's state, and its output since the last read. */
+  read(id: string): (Captured & { state: string }) | undefined {
+    const job = this.#jobs.get(id);
+    if (!job) return undefined;
+    const output = tidy(job.unread.result());
+    job.unread = new Capture(job.spillDir);
+    job.told = job.ending !== undefined;
+    return { ...output, state: job.ending ? describeEnding(job.ending) : 'running' };
+  }
+
+  /** The jobs that have ended without the model knowing. Each is returned once. */
+  takeFinished(): { id: string; command: string; outcome: string }[] {
+    return [...this.#jobs.values()].flatMap((job) => {
+      if (!job.ending || job.told) return [];
+      job.told = true;
+      return [{ id: job.id, command: job.command, outcome: describeEnding(job.ending) }];
+    });
+  }
+}

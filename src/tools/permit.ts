@@ -1,0 +1,99 @@
+// The first half of the pipeline: validate a call, run its hooks, judge it and, if need be, ask.
+import { join, resolve } from 'node:path';
+import type { ToolCall } from '../conversation/entries';
+import { differenceOf } from './files/diff';
+import { decide } from './permissions/decide';
+import type { Access, Verdict } from './permissions/types';
+import { failure } from './result';
+import { targetOf } from './target';
+import type { BeforeOutcome, Proposal, Tool, ToolContext, ToolOutput } from './tool';
+
+const MAX_ISSUES = 5;
+
+/** A call with valid input and absolute paths. */
+interface Checked {
+  tool: Tool;
+  call: ToolCall;
+  access: Access;
+}
+
+export interface Judged extends Checked {
+  verdict: Verdict;
+}
+
+export interface Refusal {
+  refusal: ToolOutput;
+}
+
+function check(call: ToolCall, tool: Tool, context: ToolContext): Checked {
+  const parsed = tool.schema.safeParse(call.input);
+  if (!parsed.success) {
+    const issues = parsed.error.issues
+      .slice(0, MAX_ISSUES)
+      .map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
+    throw new Error(`${tool.name} did not run. Correct its input and call it again.\n${issues.join('\n')}`);
+  }
+  const absolute = (path: string) =>
+    resolve(context.cwd, /^~([/\\]|$)/.test(path) ? join(context.policy().home, path.slice(1)) : path);
+  const input = tool.locate?.(parsed.data, absolute) ?? parsed.data;
+  return { tool, call: { ...call, input }, access: { tool: tool.name, input, ...tool.access(input, context) } };
+}
+
+/** A hook can always tighten a verdict, but lifts only what no rule or safeguard decided. */
+function withHook(verdict: Verdict, hook: BeforeOutcome['permission']): Verdict {
+  if (!hook || verdict.behavior === 'deny' || (hook.behavior === 'allow' && verdict.byRule)) return verdict;
+  return { ...verdict, behavior: hook.behavior, reason: hook.reason || 'A hook decided this.', always: undefined };
+}
+
+export async function judge(call: ToolCall, tool: Tool, context: ToolContext): Promise<Judged | Refusal> {
+  let checked = check(call, tool, context);
+  const hooks = await context.before(checked.call, checked.access);
+  if (hooks?.blocked !== undefined) return { refusal: failure(`Blocked: ${hooks.blocked}`) };
+  if (hooks?.updatedInput !== undefined) checked = check({ ...call, input: hooks.updatedInput }, tool, context);
+  const verdict = withHook(decide(checked.access, context.policy()), hooks?.permission);
+  return verdict.behavior === 'deny' ? { refusal: failure(`Denied: ${verdict.reason}`) } : { ...checked, verdict };
+}
+
+/** The user approves all of a call, so nothing here is shortened. */
+function wholeTarget({ call, access }: Checked, cwd: string): string {
+  switch (access.kind) {
+    case 'command':
+      return access.command;
+    case 'fetch':
+      return access.url;
+    case 'named':
+      return JSON.stringify(call.input);
+    default:
+      return targetOf(call, cwd).target;
+  }
+}
+
+/** An edit that cannot be made fails here, before the user is troubled with it. */
+export async function askUser(judged: Judged, context: ToolContext): Promise<{ approved?: Proposal } | Refusal> {
+  const { tool, call, access, verdict } = judged;
+  const proposal = await tool.propose?.(call.input, context);
+  context.signal.throwIfAborted();
+  const answer = await context.ask(
+    {
+      kind: 'tool',
+      name: tool.name,
+      target: wholeTarget(judged, context.cwd),
+      reason: verdict.reason,
+      ...(verdict.always?.length && { always: verdict.always.join(', ') }),
+      ...(proposal && { edit: { path: proposal.path, diff: differenceOf(proposal.before, proposal.after).diff } }),
+    },
+    proposal && { path: proposal.path, before: proposal.before, after: proposal.after },
+  );
+  context.signal.throwIfAborted();
+  if (!answer.accept) return { refusal: rejection('this call', answer.text) };
+  if (answer.always && verdict.always) await context.allowAlways(verdict.always, access);
+  return { approved: proposal };
+}
+
+export const rejection = (what: string, message?: string): ToolOutput =>
+  message?.trim()
+    ? failure(`The user rejected ${what}: ${message}`, `rejected: ${message}`)
+    : failure(
+        `The user rejected ${what}. Do not try it another way; ask what they want if that is unclear.`,
+        'rejected',
+      );

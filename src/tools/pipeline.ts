@@ -1,0 +1,94 @@
+// The one path that every tool call takes: validate, hooks, permit, run, cap, record.
+import { setMaxListeners } from 'node:events';
+import type { ToolCall } from '../conversation/entries';
+import { messageOf } from '../system/errors';
+import { askUser, judge, type Judged, type Refusal } from './permit';
+import { blocksOf, failure, INTERRUPTED, NOT_RUN, resultOf } from './result';
+import { unlessStopped } from './stop';
+import type { AfterOutcome, Proposal, Tool, ToolContext, ToolOutput } from './tool';
+
+/** After Stop, a running tool has this long to say how far it got. */
+const STOP_GRACE_MS = 1500;
+
+type Admitted = Judged & { approved?: Proposal };
+
+const runsBeside = ({ tool, verdict }: Judged): boolean => verdict.readOnly && !tool.alone;
+
+/** Everything up to the moment of running. `earlier` settles when the calls before this one have ended. */
+async function admit(
+  call: ToolCall,
+  tool: Tool | undefined,
+  context: ToolContext,
+  earlier: Promise<unknown>,
+): Promise<Admitted | Refusal> {
+  context.signal.throwIfAborted();
+  if (!tool) throw new Error(`There is no tool named ${call.name} here.`);
+  const judged = await judge(call, tool, context);
+  if ('refusal' in judged) return judged;
+  if (!runsBeside(judged)) await earlier;
+
+  const { access, verdict } = judged;
+  const answer = verdict.behavior === 'ask' ? await askUser(judged, context) : {};
+  if ('refusal' in answer) return answer;
+  context.signal.throwIfAborted();
+  if (access.kind === 'edit') await context.beforeEdit(access.path);
+  if (access.kind === 'command' && !verdict.readOnly) await context.beforeCommand(access.command);
+  context.signal.throwIfAborted();
+  return { ...judged, ...answer };
+}
+
+function amended(output: ToolOutput, { updatedOutput, blocked }: AfterOutcome = {}): ToolOutput {
+  const replaced =
+    typeof updatedOutput === 'string' || updatedOutput === undefined ? updatedOutput : JSON.stringify(updatedOutput);
+  const feedback = blocked === undefined ? [] : blocksOf(`A hook objects: ${blocked}`);
+  const content = [...blocksOf(replaced ?? output.content), ...feedback];
+  // A hook that replaces output may be redacting it, so the original must not stay within reach.
+  return { ...output, content, ...(replaced !== undefined && { spill: undefined }) };
+}
+
+async function execute({ tool, call, access, approved }: Admitted, context: ToolContext): Promise<ToolOutput> {
+  try {
+    const output = await tool.run(call.input, { ...context, callId: call.id, approved });
+    if (output.isError || context.signal.aborted) return output;
+    // The call has had its effect, which a broken hook must not hide.
+    const hooks = await context.after(call, output, access).catch((error: unknown) => ({ blocked: messageOf(error) }));
+    return amended(output, hooks);
+  } catch (error) {
+    return context.signal.aborted ? INTERRUPTED : failure(messageOf(error));
+  }
+}
+
+/**
+ * Records exactly one result for each call, as it ends, and rejects only if `record` throws.
+ * Neighbouring read-only calls run together; any other call runs alone, in order.
+ */
+export async function runCalls(
+  calls: ToolCall[],
+  tools: ReadonlyMap<string, Tool>,
+  context: ToolContext,
+): Promise<void> {
+  const { signal, spillDir } = context;
+  // Every parallel call listens for Stop.
+  setMaxListeners(0, signal);
+  const running: Promise<void>[] = [];
+  const faults: unknown[] = [];
+
+  for (const call of calls) {
+    if (faults.length) break;
+    const tool = tools.get(call.name);
+    const record = (output: ToolOutput) => context.record(resultOf(call.id, output, spillDir, tool?.maxChars));
+    const admitted = await unlessStopped(admit(call, tool, context, Promise.all(running)), signal, {
+      refusal: NOT_RUN,
+    }).catch((error: unknown) => ({ refusal: signal.aborted ? NOT_RUN : failure(messageOf(error)) }));
+    if (faults.length) break;
+    const output =
+      'refusal' in admitted
+        ? Promise.resolve(admitted.refusal)
+        : unlessStopped(execute(admitted, context), signal, INTERRUPTED, STOP_GRACE_MS);
+    const recorded = output.then(record).catch((error: unknown) => void faults.push(error));
+    running.push(recorded);
+    if ('refusal' in admitted || !runsBeside(admitted)) await recorded;
+  }
+  await Promise.all(running);
+  if (faults.length) throw faults[0];
+}

@@ -1,0 +1,46 @@
+// From whatever a tool returned to a result that the API accepts. Output is capped once, here, before it is recorded.
+import type { ResultBlock, ToolResult } from '../conversation/entries';
+import { Capture, MAX_RESULT_CHARS } from './capture';
+import { oneLine } from './target';
+import type { ToolOutput } from './tool';
+
+/** Room for the notes of a tool that has already cut its output, so that it is not cut twice. */
+const NOTE_CHARS = 2000;
+const MAX_OUTCOME_CHARS = 160;
+
+export const failure = (message: string, outcome = message): ToolOutput => ({
+  content: message,
+  outcome,
+  isError: true,
+});
+
+export const NOT_RUN = failure('Interrupted by the user. This call did not run.', 'interrupted');
+export const INTERRUPTED = failure('Interrupted by the user. This call may have partly run.', 'interrupted');
+
+export const blocksOf = (content: ToolOutput['content']): ResultBlock[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+
+export const textOf = (blocks: ResultBlock[]): string =>
+  blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+
+export function resultOf(
+  callId: string,
+  output: ToolOutput,
+  spillDir: string,
+  maxChars = MAX_RESULT_CHARS,
+): ToolResult {
+  const { content, response, outcome, isError = false, ...rest } = output;
+  const result = { ...rest, callId, isError, outcome: oneLine(outcome, MAX_OUTCOME_CHARS) };
+  const blocks = blocksOf(content);
+
+  // The API allows nothing beside tool references.
+  const references = blocks.filter((block) => block.type === 'tool_reference');
+  if (references.length) return { ...result, content: references };
+
+  const whole = textOf(blocks);
+  const { text, spill } =
+    whole.length > maxChars + NOTE_CHARS ? new Capture(spillDir).add(whole).result() : { text: whole };
+  const images = blocks.filter((block) => block.type === 'image');
+  const shown = text.trim() ? blocksOf(text.toWellFormed()) : images.length ? [] : blocksOf('(no output)');
+  return { ...result, content: [...shown, ...images], ...(spill && { spill }) };
+}

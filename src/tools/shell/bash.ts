@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { TOOL_WORDING } from '../../prompt/tool-wording';
+import { plural } from '../../view/format';
+import { Capture } from '../capture';
+import { lineCount } from '../files/lines';
+import { unlessStopped } from '../stop';
+import { type CallContext, defineTool, harmless, type ToolOutput } from '../tool';
+import { describeEnding, lastError, runShell, shellOf, succeeded, tidy } from './run';
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MAX_TIMEOUT_MS = 600_000;
+/** A command that prints without end must not flood the chat. */
+const MAX_STREAMED_CHARS = 200_000;
+
+const milliseconds = z.int().min(0).optional();
+
+async function runInForeground(command: string, timeoutMs: number, context: CallContext): Promise<ToolOutput> {
+  const capture = new Capture(context.spillDir);
+  let streamed = 0;
+  const ending = await runShell(command, {
+    launch: { ...context.launch, cwd: context.cwd },
+    signal: context.signal,
+    timeoutMs,
+    onOutput(text) {
+      capture.add(text);
+      if (streamed > MAX_STREAMED_CHARS) return;
+      streamed += text.length;
+      context.progress(context.callId, streamed > MAX_STREAMED_CHARS ? `${text}\n… still running\n` : text);
+    },
+  });
+  const { text, spill } = tidy(capture.result());
+  if (succeeded(ending)) {
+    const outcome = spill ? 'ok, output cut' : `ok, ${plural(lineCount(text), 'line')}`;
+    return {
+      content: text,
+      outcome,
+      spill,
+      response: { stdout: text, stderr: '', interrupted: false, isImage: false },
+    };
+  }
+  const state = describeEnding(ending);
+  const advice = ending.how === 'timedOut' ? '; raise timeout or use run_in_background' : '';
+  const outcome = text && ending.how !== 'stopped' ? `${state}: ${lastError(text)}` : state;
+  return { content: `${text}${text && '\n'}[${state}${advice}]`, outcome, spill, isError: true };
+}
+
+export const bashTool = defineTool({
+  name: 'Bash',
+  description: TOOL_WORDING.Bash,
+  schema: z.object({
+    command: z.string().min(1),
+    description: z.string().optional(),
+    timeout: milliseconds,
+    run_in_background: z.boolean().optional(),
+  }),
+  access: ({ command }, { launch }) => ({ kind: 'command', command, shell: shellOf(launch) }),
+  async run({ command, timeout, run_in_background }, context) {
+    const timeoutMs = timeout ? Math.min(timeout, MAX_TIMEOUT_MS) : undefined;
+    if (!run_in_background) return runInForeground(command, timeoutMs ?? DEFAULT_TIMEOUT_MS, context);
+    const { jobs, launch, cwd, spillDir } = context;
+    const id = jobs.start(command, { launch: { ...launch, cwd }, spillDir, timeoutMs });
+    return { content: `Started ${id}. BashOutput reads or stops it.`, outcome: `started ${id}` };
+  },
+});
+
+export const bashOutputTool = defineTool({
+  name: 'BashOutput',
+  description: TOOL_WORDING.BashOutput,
+  deferred: true,
+  alone: true,
+  schema: z.object({ bash_id: z.string(), wait: milliseconds, kill: z.boolean().optional() }),
+  access: () => harmless(),
+  async run({ bash_id: id, wait, kill }, { jobs, signal }) {
+    if (wait) {
+      let timer: NodeJS.Timeout | undefined;
+      const waited = new Promise<void>((resolve) => (timer = setTimeout(resolve, Math.min(wait, MAX_TIMEOUT_MS))));
+      await unlessStopped(Promise.race([jobs.ended(id), waited]), signal, undefined);
+      clearTimeout(timer);
+    }
+    if (kill) await jobs.stop(id);
+    const job = jobs.read(id);
+    if (!job) {
+      const running = jobs.list().map((other) => other.id);
+      throw new Error(`There is no background command ${id}. Running: ${running.join(', ') || 'none'}.`);
+    }
+    return { content: `${job.text || '(no new output)'}\n[${job.state}]`, outcome: job.state, spill: job.spill };
+  },
+});
