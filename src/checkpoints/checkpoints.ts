@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmod } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../system/errors';
 import type { Launch } from '../system/process';
 import type { Files } from '../tools/types';
@@ -20,6 +21,7 @@ import { blobId, putFile, type ReadBuffer, readContent, removeFile, sameVersion 
 export type { Turn };
 
 const PATIENCE_MS = 5000;
+const CLOSE_MS = 1000;
 const TIDY_EVERY_TURNS = 20;
 
 export interface CheckpointOptions {
@@ -62,6 +64,7 @@ export class Checkpoints {
   private ending: Promise<unknown> = Promise.resolve();
   private tidying: Promise<unknown> = Promise.resolve();
   private ended = 0;
+  private readonly closed = new AbortController();
 
   constructor(private readonly options: CheckpointOptions) {
     this.roots = new Roots(options.roots);
@@ -69,7 +72,7 @@ export class Checkpoints {
     this.shadowsDir = resolve(options.dir, 'snapshots');
   }
 
-  /** Returns at once; the snapshot runs behind. */
+  /** Returns at once; the snapshot runs behind. Each id is used once. */
   begin(turnId: string): Turn {
     return this.open(turnId, this.roots.real.map(this.shadowOf));
   }
@@ -140,11 +143,24 @@ export class Checkpoints {
     await this.tidying;
   }
 
+  /** Call it after the last `end`. A first snapshot that is still running stops, and goes on from there next time. */
+  async close(): Promise<void> {
+    await this.ending;
+    await Promise.race([this.tidying, setTimeout(CLOSE_MS, undefined, { ref: false })]);
+    this.closed.abort();
+    await Promise.all([this.tidying, ...[...this.shadows.values()].map((shadow) => shadow.idle())]);
+  }
+
   private readonly shadowOf = (root: string): Shadow => {
     const { dir, launch, exclude = [] } = this.options;
     const shadow =
       this.shadows.get(root) ??
-      new Shadow(root, { dir: this.shadowsDir, launch, exclude: [dir, ...exclude].map(realPath) });
+      new Shadow(root, {
+        dir: this.shadowsDir,
+        launch,
+        exclude: [dir, ...exclude].map(realPath),
+        signal: this.closed.signal,
+      });
     this.shadows.set(root, shadow);
     return shadow;
   };

@@ -2,9 +2,9 @@
 import { execFile } from 'node:child_process';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf } from '../system/errors';
 import type { Launch } from '../system/process';
+import { writePrivate } from './records';
 import { statOf } from './versions';
 
 const TIMEOUT_MS = 120_000;
@@ -15,11 +15,12 @@ export class TooLarge extends Error {
   override message = 'the workspace is too large to snapshot';
 }
 
-export interface GitPlace {
+interface GitPlace {
   gitDir: string;
   workTree: string;
   index: string;
   launch: Launch;
+  signal: AbortSignal;
 }
 
 export type Git = (args: string[], input?: readonly string[]) => Promise<string>;
@@ -35,11 +36,11 @@ const LAYOUT = {
 export async function prepareGitDir(gitDir: string): Promise<void> {
   if (await statOf(join(gitDir, 'HEAD'))) return;
   for (const name of ['objects', 'refs', 'info']) await mkdir(join(gitDir, name), { recursive: true, mode: 0o700 });
-  for (const [name, text] of Object.entries(LAYOUT)) await writeFileAtomic(join(gitDir, name), text, { fsync: false });
+  for (const [name, text] of Object.entries(LAYOUT)) await writePrivate(join(gitDir, name), text);
 }
 
 /** Items of `input` are sent NUL-terminated. */
-export function gitAt({ gitDir, workTree, index, launch }: GitPlace): Git {
+export function gitAt({ gitDir, workTree, index, launch, signal }: GitPlace): Git {
   const config = {
     'core.sharedRepository': '0600',
     'core.fileMode': launch.platform !== 'win32',
@@ -60,7 +61,7 @@ export function gitAt({ gitDir, workTree, index, launch }: GitPlace): Git {
     GIT_INDEX_FILE: index,
   };
   // Windows looks for programs in the current folder first, so that must not be the workspace.
-  const spawning = { cwd: gitDir, env, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+  const spawning = { cwd: gitDir, env, signal, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
 
   return (args, input = []) =>
     new Promise((resolve, reject) => {

@@ -1,8 +1,8 @@
 // From a turn's journal and the files as they are now to what the turn changed.
 import { dirname } from 'node:path';
 import { messageOf } from '../system/errors';
-import { type Change, type Event, HEARTBEAT_MS, type Outcome, type Snapshot, type TurnRecord } from './records';
-import type { Difference, Shadow } from './shadow';
+import { type Change, type Event, HEARTBEAT_MS, type Journal, type Outcome, type TurnRecord } from './records';
+import type { Shadow } from './shadow';
 import { readContent, sameVersion, statOf } from './versions';
 
 /** File times come from a coarser clock than `Date.now`. */
@@ -16,61 +16,75 @@ async function changedAt(path: string): Promise<number> {
   return (await statOf(path))?.ctimeMs ?? (dirname(path) === path ? 0 : changedAt(dirname(path)));
 }
 
-async function changedSince(base: Snapshot, shadow: Shadow, record: TurnRecord): Promise<Difference[]> {
-  const differences = await shadow.differences(base, await shadow.snapshot());
-  const needed = differences.flatMap(({ before }) => (before && before.type !== 'opaque' ? before.id : []));
-  await shadow.copyOut(needed, record.dir);
-  return differences;
+/** Snapshots show what changed but not who changed it. This gives the reason to doubt that a change is the agent's. */
+function doubter({ events, stoppedAt }: Journal, changes: readonly Change[]) {
+  const [base] = ofType(events, 'base');
+  const edited = new Set(ofType(events, 'edit').map(({ path }) => path));
+  const saved = new Set(ofType(events, 'userSaved').map(({ path }) => path));
+  const kept = new Set(changes.map(({ before }) => before?.id));
+
+  return async ({ path, before, after }: Change): Promise<string | undefined> => {
+    if (saved.has(path)) return 'You saved it during the turn';
+    if (stoppedAt !== undefined && (await changedAt(path)) > stoppedAt + 2 * HEARTBEAT_MS)
+      return 'It changed after the turn was interrupted';
+    const stats = after && !edited.has(path) && (await statOf(path));
+    if (!base || !stats) return undefined;
+    if (stats.ctimeMs > base.takenAt && stats.ctimeMs < base.at - CLOCK_SLACK_MS)
+      return 'It changed before the agent ran any command';
+    const isOld = stats.birthtimeMs > 0 && Math.max(stats.birthtimeMs, stats.mtimeMs) < base.takenAt - CLOCK_SLACK_MS;
+    return isOld && after.id !== before?.id && !kept.has(after.id)
+      ? 'It was moved here from a place that checkpoints do not cover'
+      : undefined;
+  };
 }
 
-/** `stoppedAt` is the last sign of life of a turn that never ended. Never rejects. */
+/** Never rejects. */
 export async function outcomeOf(
-  { events, stoppedAt }: { events: readonly Event[]; stoppedAt?: number },
+  journal: Journal,
   record: TurnRecord,
   shadowOf: (root: string) => Shadow,
 ): Promise<Outcome> {
+  const { events } = journal;
   const gaps = ofType(events, 'gap').map(({ text }) => text);
-  const changes = new Map<string, Change>();
   const [base] = ofType(events, 'base');
+  const found = new Map<string, Change>();
+  const coverage: ((path: string) => boolean)[] = [];
 
-  for (const snapshot of base?.snapshots ?? []) {
+  for (const from of base?.snapshots ?? []) {
     try {
-      for (const change of await changedSince(snapshot, shadowOf(snapshot.root), record))
-        changes.set(change.path, change);
+      const shadow = shadowOf(from.root);
+      const to = await shadow.snapshot();
+      const differences = await shadow.differences(from, to);
+      await shadow.copyOut(
+        differences.flatMap(({ before }) => (before && before.type !== 'opaque' ? before.id : [])),
+        record.dir,
+      );
+      for (const change of differences) found.set(change.path, change);
+      coverage.push((path) => shadow.covers(from, path) && shadow.covers(to, path));
     } catch (error) {
-      gaps.push(`What commands changed in ${snapshot.root} was not recorded: ${messageOf(error)}.`);
+      gaps.push(`What commands changed in ${from.root} was not recorded: ${messageOf(error)}.`);
     }
   }
 
-  const edits = ofType(events, 'edit');
-  const editedFirst = new Set(base ? events.slice(0, events.indexOf(base)) : events);
-  for (const edit of edits) {
-    const { path } = edit;
+  for (const edit of ofType(events, 'edit')) {
+    const { path, before, unsaved } = edit;
     // A snapshot may have caught an early edit and never sees a buffer, but it alone predates the commands.
-    const byCommand = editedFirst.has(edit) || edit.unsaved ? undefined : changes.get(path);
+    const followsCommand = base && events.indexOf(edit) > events.indexOf(base);
+    if (followsCommand && !unsaved && (found.has(path) || coverage.some((covers) => covers(path)))) continue;
     try {
-      changes.set(path, byCommand ?? { path, before: edit.before, after: (await readContent(path)).version });
+      found.set(path, { path, before, after: (await readContent(path)).version });
     } catch (error) {
       gaps.push(`The change to ${path} was not recorded: ${messageOf(error)}.`);
     }
   }
 
-  const edited = new Set(edits.map(({ path }) => path));
-  const saved = new Set(ofType(events, 'userSaved').map(({ path }) => path));
-  const conflictOf = async ({ path, after }: Change): Promise<string | undefined> => {
-    if (saved.has(path)) return 'You saved it during the turn';
-    const at = await changedAt(path).catch(() => 0);
-    if (stoppedAt !== undefined && at > stoppedAt + 2 * HEARTBEAT_MS)
-      return 'It changed after the turn was interrupted';
-    const whileIdle = base && after && !edited.has(path) && at > base.takenAt && at < base.at - CLOCK_SLACK_MS;
-    return whileIdle ? 'It changed before the agent ran any command' : undefined;
-  };
-  const real = [...changes.values()].filter(({ before, after }) => !sameVersion(before, after));
-  for (const change of real) change.conflict = await conflictOf(change);
+  const changes = [...found.values()].filter(({ before, after }) => !sameVersion(before, after));
+  const doubt = doubter(journal, changes);
+  for (const change of changes) change.conflict = await doubt(change).catch(messageOf);
 
   return {
     startedAt: ofType(events, 'start')[0]?.at ?? 0,
-    changes: real.sort((a, b) => (a.path < b.path ? -1 : 1)),
+    changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)),
     commands: ofType(events, 'command').map(({ command }) => command),
     ignored: base?.snapshots.flatMap(({ ignored }) => ignored) ?? [],
     gaps,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { codeOf } from '../system/errors';
+import { Permissions } from './permissions';
 import { blobId, statOf, Version } from './versions';
 
 /** A running turn touches its journal this often, so the journal's time says when a killed turn stopped. */
@@ -12,14 +13,10 @@ export const HEARTBEAT_MS = 1000;
 /** After this long without a heartbeat, a living process with the owner's id is taken to be another one. */
 const SILENCE_MS = 600_000;
 
-export const Modes = z.record(z.string(), z.number());
-
 const Snapshot = z.object({
   root: z.string(),
   tree: z.string(),
-  /** Git keeps only the executable bit. These are the files whose permissions do not follow from it and `usualMode`. */
-  modes: Modes,
-  usualMode: z.number(),
+  permissions: Permissions,
   opaque: z.record(z.string(), Version),
   ignored: z.array(z.string()),
 });
@@ -35,6 +32,12 @@ const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('gap'), text: z.string() }),
 ]);
 export type Event = z.infer<typeof Event>;
+
+export interface Journal {
+  events: readonly Event[];
+  /** The last sign of life of a turn whose process is gone. */
+  stoppedAt?: number;
+}
 
 const Change = z.object({ path: z.string(), before: Version, after: Version, conflict: z.string().optional() });
 export type Change = z.infer<typeof Change>;
@@ -69,6 +72,9 @@ function parse<T>(text: string, schema: z.ZodType<T>): T | undefined {
 export const readJson = async <T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> =>
   parse(await readFile(file, 'utf8').catch(() => ''), schema);
 
+export const writePrivate = (file: string, text: string): Promise<void> =>
+  writeFileAtomic(file, text, { mode: 0o600, fsync: false });
+
 export class TurnRecord {
   private readonly journalFile: string;
   private readonly outcomeFile: string;
@@ -88,8 +94,8 @@ export class TurnRecord {
     await utimes(this.journalFile, new Date(), new Date());
   }
 
-  /** `stoppedAt` is set if the turn's process is gone. A torn line is skipped. */
-  async journal(): Promise<{ events: Event[]; stoppedAt?: number } | undefined> {
+  /** A torn line is skipped. */
+  async journal(): Promise<Journal | undefined> {
     const text = await readFile(this.journalFile, 'utf8').catch(() => '');
     const events = text.split('\n').flatMap((line) => parse(line, Event) ?? []);
     const start = events.findLast((event) => event.type === 'start');
@@ -107,7 +113,7 @@ export class TurnRecord {
   }
 
   async end(outcome: Outcome): Promise<void> {
-    await writeFileAtomic(this.outcomeFile, JSON.stringify(outcome), { mode: 0o600, fsync: false });
+    await writePrivate(this.outcomeFile, JSON.stringify(outcome));
   }
 
   async keep(id: string, bytes: Uint8Array): Promise<void> {

@@ -1,15 +1,16 @@
 // Snapshots of one root, in a git directory of Strata's own. It is only a cache: a turn that ends copies out what it needs.
 // Nothing here is locked. Each job works on a private link to the index and publishes it by renaming.
 import { randomUUID } from 'node:crypto';
-import { link, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { chmod, link, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf, messageOf } from '../system/errors';
 import type { Launch } from '../system/process';
 import { type Git, gitAt, prepareGitDir, TooLarge } from './git';
-import { isAlive, Modes, readJson, type Snapshot } from './records';
+import { isWithin } from './paths';
+import { modeIn, Permissions, updatedPermissions } from './permissions';
+import { type Change, isAlive, readJson, type Snapshot, writePrivate } from './records';
 import { DOORSTOP, removal, scan, type Scan } from './scan';
-import { blobId, permissionsOf, readContent, sameVersion, statOf, type Version } from './versions';
+import { blobId, readContent, sameVersion, statOf, type Version } from './versions';
 
 const MAX_NEW_BYTES = 1024 ** 3;
 const MAX_NEW_FILES = 250_000;
@@ -21,31 +22,22 @@ const PACK_FILES = 100;
 const BACKLOG_FILES = 20_000;
 const ATTEMPTS = 3;
 
-export interface Difference {
-  path: string;
-  before: Version;
-  after: Version;
-}
-
-const executable = (mode: number): number => mode | ((mode & 0o444) >> 2);
-
-function versionIn(snapshot: Snapshot, name: string, gitMode: string, id: string): Version {
+function versionIn({ permissions }: Snapshot, name: string, gitMode: string, id: string): Version {
   if (gitMode === '000000') return null;
   if (gitMode === '120000') return { type: 'link', id, mode: 0 };
-  const usual = gitMode === '100755' ? executable(snapshot.usualMode) : snapshot.usualMode;
-  return { type: 'file', id, mode: Object.hasOwn(snapshot.modes, name) ? (snapshot.modes[name] ?? usual) : usual };
+  return { type: 'file', id, mode: modeIn(permissions, name, gitMode === '100755') };
 }
 
 export class Shadow {
   /** True while so many files are being stored that nobody should wait. */
   backlogged = false;
-  readonly gitDir: string;
+  private readonly gitDir: string;
   private queue: Promise<unknown> = Promise.resolve();
   private refusal?: TooLarge;
 
   constructor(
     private readonly root: string,
-    private readonly options: { dir: string; launch: Launch; exclude: readonly string[] },
+    private readonly options: { dir: string; launch: Launch; exclude: readonly string[]; signal: AbortSignal },
   ) {
     this.gitDir = join(options.dir, blobId(Buffer.from(root)).slice(0, 16));
   }
@@ -69,8 +61,8 @@ export class Shadow {
   }
 
   /** A file that has only stopped being ignored is not new, and is left out. */
-  async differences(from: Snapshot, to: Snapshot): Promise<Difference[]> {
-    const found = new Map<string, Omit<Difference, 'path'>>();
+  async differences(from: Snapshot, to: Snapshot): Promise<Change[]> {
+    const found = new Map<string, Omit<Change, 'path'>>();
     const raw =
       from.tree === to.tree
         ? ''
@@ -87,8 +79,9 @@ export class Shadow {
         after: to.opaque[name] ?? stored?.after ?? null,
       });
     }
-    for (const name of Object.keys({ ...from.modes, ...to.modes })) {
-      if (found.has(name) || from.modes[name] === to.modes[name]) continue;
+    const [oldModes, newModes] = [from.permissions.unusual, to.permissions.unusual];
+    for (const name of Object.keys({ ...oldModes, ...newModes })) {
+      if (found.has(name) || oldModes[name] === newModes[name]) continue;
       const { version: after } = await readContent(join(this.root, name));
       if (after)
         found.set(name, { before: versionIn(from, name, after.mode & 0o100 ? '100755' : '100644', after.id), after });
@@ -97,6 +90,12 @@ export class Shadow {
       .filter(([name, { before, after }]) => !name.endsWith(DOORSTOP) && !sameVersion(before, after))
       .filter(([name, { before }]) => before !== null || !from.ignored.some((folder) => name.startsWith(folder)))
       .map(([name, versions]) => ({ path: join(this.root, name), ...versions }));
+  }
+
+  /** Whether the snapshot would hold a file at `path`. */
+  covers({ ignored }: Snapshot, path: string): boolean {
+    const skipped = [...this.options.exclude, ...ignored.map((folder) => join(this.root, folder))];
+    return isWithin(this.root, path) && !skipped.some((folder) => isWithin(folder, path));
   }
 
   /** Writes each blob to `folder`, under its id. */
@@ -109,6 +108,7 @@ export class Shadow {
       );
       await git(['checkout-index', '--all', '--force']);
     });
+    for (const id of ids) await chmod(join(folder, id), 0o600);
   }
 
   /** Starts afresh once old versions take more than the first snapshot did, plus `slackBytes`. */
@@ -122,9 +122,13 @@ export class Shadow {
       const bytes = [...counts.matchAll(/^size.*: (\d+)/gm)].reduce((sum, [, kib]) => sum + 1024 * Number(kib), 0);
       const file = join(this.gitDir, 'first-size');
       const first = Number(await readFile(file, 'utf8').catch(() => NaN));
-      if (Number.isNaN(first)) await writeFileAtomic(file, String(Math.min(bytes, MAX_NEW_BYTES)));
+      if (Number.isNaN(first)) await writePrivate(file, String(Math.min(bytes, MAX_NEW_BYTES)));
       else if (bytes > 2 * first + slackBytes && !(await inUse())) await this.discard();
     });
+  }
+
+  idle(): Promise<unknown> {
+    return this.queue;
   }
 
   private async discard(): Promise<void> {
@@ -140,10 +144,12 @@ export class Shadow {
   }
 
   private async withIndex<T>(workTree: string, job: (git: Git, index: string) => Promise<T>): Promise<T> {
+    const { launch, signal } = this.options;
+    signal.throwIfAborted();
     await prepareGitDir(this.gitDir);
     const index = join(this.gitDir, `job-${process.pid}-${randomUUID()}`);
     try {
-      return await job(gitAt({ gitDir: this.gitDir, workTree, index, launch: this.options.launch }), index);
+      return await job(gitAt({ gitDir: this.gitDir, workTree, index, launch, signal }), index);
     } finally {
       await rm(index, { force: true });
     }
@@ -161,7 +167,7 @@ export class Shadow {
       throw new TooLarge();
     this.backlogged = changed.length > BACKLOG_FILES;
 
-    const permissions = await this.noteModes(found);
+    const permissions = await this.notePermissions(found);
     const publish = async () => {
       if (!(await statOf(index))) return;
       await link(index, `${index}-done`);
@@ -178,22 +184,15 @@ export class Shadow {
     }
     const tree = (await git(['write-tree', '--missing-ok'])).trim();
     await publish();
-    return { root: this.root, tree, ...permissions, opaque, ignored };
+    return { root: this.root, tree, permissions, opaque, ignored };
   }
 
-  private async noteModes({ changed, gone }: Scan): Promise<Pick<Snapshot, 'modes' | 'usualMode'>> {
-    const file = join(this.gitDir, 'modes.json');
-    const usualMode = permissionsOf(await stat(join(this.gitDir, 'HEAD')));
-    const known = (await readJson(file, Modes)) ?? {};
-    const unusual = new Map(Object.entries(known));
-    for (const name of gone) unusual.delete(name);
-    for (const { name, mode, isLink } of changed) {
-      if (isLink || mode === usualMode || mode === executable(usualMode)) unusual.delete(name);
-      else unusual.set(name, mode);
-    }
-    const modes = Object.fromEntries(unusual);
-    const text = JSON.stringify(modes);
-    if (text !== JSON.stringify(known)) await writeFileAtomic(file, text, { fsync: false });
-    return { modes, usualMode };
+  private async notePermissions(found: Scan): Promise<Permissions> {
+    const file = join(this.gitDir, 'permissions.json');
+    const known = await readJson(file, Permissions);
+    const permissions = updatedPermissions(known, found);
+    const text = JSON.stringify(permissions);
+    if (text !== JSON.stringify(known)) await writePrivate(file, text);
+    return permissions;
   }
 }

@@ -116,13 +116,14 @@ export class Connection {
       life.signal.addEventListener('abort', () => {
         this.closing = Promise.allSettled([this.closing, client.close()]);
       });
-      client.onclose = () => lose('It closed the connection');
+
       client.setRequestHandler('roots/list', () => ({
         roots: roots.map((root) => ({ uri: pathToFileURL(root).href, name: basename(root) })),
       }));
       const read = () => readCatalog(client, config.alwaysLoad, { timeout });
       this.followLists(client, read);
       await unless(life.signal, client.connect(transportFor(config, launch, lose), { timeout }));
+      client.onclose = () => lose('It closed the connection');
       this.catalog = await unless(life.signal, read());
       this.set({ state: 'ready', client });
     } catch (error) {

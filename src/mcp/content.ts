@@ -11,7 +11,8 @@ const MAX_IMAGES = 10;
 
 export type Block = TextBlock | ImageBlock;
 
-export const textBlock = (text: string): TextBlock => ({ type: 'text', text: capped(text, MAX_TEXT_CHARS) });
+const uncut = (text: string): TextBlock => ({ type: 'text', text });
+export const textBlock = (text: string): TextBlock => uncut(capped(text, MAX_TEXT_CHARS));
 
 /** The API rejects an image whose bytes are not of the declared type, so the server's word is not taken. */
 const SIGNATURES = [
@@ -31,7 +32,7 @@ function binary(data: string, mimeType = 'binary data'): Block {
 function blockOf(content: ContentBlock): Block {
   switch (content.type) {
     case 'text':
-      return textBlock(content.text);
+      return uncut(content.text);
     case 'image':
     case 'audio':
       return binary(content.data, content.mimeType);
@@ -39,7 +40,7 @@ function blockOf(content: ContentBlock): Block {
       return textBlock(`[Resource ${content.name}: ${content.uri}] ${content.description ?? ''}`.trim());
     case 'resource':
       return 'text' in content.resource
-        ? textBlock(content.resource.text)
+        ? uncut(content.resource.text)
         : binary(content.resource.blob, content.resource.mimeType);
   }
 }

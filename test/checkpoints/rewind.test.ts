@@ -1,0 +1,232 @@
+import assert from 'node:assert/strict';
+import { existsSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import fc from 'fast-check';
+import { scratchDir, writeTree } from '../support/files';
+import { closeAll, COMMIT, stateOf, workspace } from './support';
+
+describe('rewinding files', () => {
+  afterEach(closeAll);
+
+  it("undoes sed -i, rm and a new file, and leaves repositories and the user's file alone", async () => {
+    const w = workspace({ 'a.txt': 'one', 'b.txt': 'two', 'lib/c.txt': 'one', 'lib/deep/d.txt': 'one' });
+    w.sh(`git init -q && ${COMMIT} && cd lib && git init -q && ${COMMIT} && git init -q deep`);
+    const start = stateOf(w.root);
+    const changed = await w.turn(
+      't',
+      'sed -i.bak s/one/1/ a.txt lib/c.txt lib/deep/d.txt && find . -name "*.bak" -delete',
+      'rm b.txt',
+      'mkdir -p new/dir && echo hi > new/dir/n.txt',
+    );
+    assert.deepEqual(changed, [
+      'modified a.txt',
+      'deleted b.txt',
+      'modified lib/c.txt',
+      'modified lib/deep/d.txt',
+      'added new/dir/n.txt',
+    ]);
+    writeTree(w.root, { 'data.csv': 'mine' });
+    const end = stateOf(w.root);
+
+    assert.match(await w.cannotUndo('t'), /git history.*`rm b.txt`/);
+    assert.deepEqual(stateOf(w.root), end, 'planning writes nothing');
+    const undo = await w.rewind(['t']);
+    assert.deepEqual(stateOf(w.root), { ...start, 'data.csv': end['data.csv'] });
+    await w.rewind([undo]);
+    assert.deepEqual(stateOf(w.root), end);
+  });
+
+  it('brings back bytes, modes and links whatever git is configured to do, and runs nothing', async () => {
+    const marker = join(scratchDir(), 'ran');
+    const config = `[core]\nautocrlf=true\nfileMode=false\nsymlinks=false\nfsmonitor=touch ${marker}\n[filter "x"]\nclean=touch ${marker}\nsmudge=touch ${marker}\n`;
+    const home = scratchDir({ '.gitconfig': config });
+    const env = { ...process.env, HOME: home, GIT_DIR: home, GIT_CONFIG_GLOBAL: join(home, '.gitconfig') };
+    const w = workspace(
+      {
+        '.gitattributes': '* text eol=crlf filter=x ident working-tree-encoding=UTF-16',
+        'f/mixed.txt': Buffer.from('\xef\xbb\xbfa\r\nb\n$Id: 1 $\xe9', 'latin1'),
+        'f/tệp имя *"\n.txt': 'odd name',
+        'f/-n': '',
+        'f/run.sh': 'x',
+        'f/secret': 'x',
+        'f/link': { symlink: '../nowhere' },
+        plain: 'x',
+        private: 'x',
+      },
+      { launch: { cwd: home, env, platform: process.platform } },
+    );
+    w.sh('git init -q && chmod 750 f/run.sh && chmod 600 f/secret private && touch -t 200101010000 private');
+    writeTree(w.root, { '.git/config': config, '.git/hooks/post-index-change': `#!/bin/sh\ntouch ${marker}` });
+    w.sh('chmod +x .git/hooks/post-index-change');
+    const start = stateOf(w.root);
+    await w.turn('t', 'rm -r f && chmod +x plain && chmod 640 private && touch private');
+    await w.rewind(['t']);
+    assert.deepEqual(stateOf(w.root), start);
+    assert.ok(!existsSync(marker));
+  });
+
+  it('swaps files, folders and links back without writing through a link', async () => {
+    const outside = scratchDir({ a: 'outside' });
+    const w = workspace({ 'dir/a': '1', 'other/b': '2', file: '3' });
+    const start = stateOf(w.root);
+    await w.turn(
+      't',
+      `rm -r dir other file && ln -s ${outside} dir && echo x > other && mkdir file && echo y > file/in`,
+    );
+    assert.deepEqual(Object.values(await w.conflicts('t')).filter(Boolean), []);
+    await w.rewind(['t']);
+    assert.deepEqual(stateOf(w.root), start);
+    assert.match(stateOf(outside).a, /outside$/);
+  });
+
+  it('covers edits to ignored files, to files outside the roots and through links', async () => {
+    const outside = scratchDir({ notes: 'old', target: 'old' });
+    const w = workspace({ '.gitignore': 'dist/', 'dist/x.js': 'old', link: { symlink: join(outside, 'target') } });
+    const start = [stateOf(w.root), stateOf(outside)];
+    await w.turn('t', 'true', ['dist/x.js', 'new'], [join(outside, 'notes'), 'new'], ['link', 'new']);
+    await w.rewind(['t']);
+    assert.deepEqual([stateOf(w.root), stateOf(outside)], start);
+  });
+
+  it('covers commands on ignored files, names ignored folders, and does not take unignored files for new ones', async () => {
+    const w = workspace({ '.gitignore': '.env\ndata/', '.env': 'KEY=1', 'data/rows': 'precious' });
+    assert.deepEqual(await w.turn('t', 'rm .env .gitignore'), ['deleted .env', 'deleted .gitignore']);
+    assert.match(await w.cannotUndo('t'), /ignored folders stays: data\//);
+    await w.rewind(['t']);
+    assert.deepEqual([w.read('.env'), w.read('data/rows')], ['KEY=1', 'precious']);
+  });
+
+  it('covers every root, under the names that it was given, but not its own storage', async () => {
+    const [first, second] = [scratchDir({ a: '1' }), scratchDir({ b: '2' })];
+    const alias = join(scratchDir(), 'alias');
+    symlinkSync(first, alias);
+    const w = workspace({}, { roots: [alias, second], dir: join(first, 'store'), exclude: [join(first, 'log')] });
+    await w.turn('t', `rm a ${second}/b && echo entry > log`);
+    assert.deepEqual(
+      (await w.checkpoints.plan(['t'])).files.map(({ path }) => path).sort(),
+      [join(alias, 'a'), join(second, 'b')].sort(),
+    );
+    await w.rewind(['t']);
+    assert.deepEqual([w.read('a'), w.read(join(second, 'b'))], ['1', '2']);
+  });
+
+  it('attributes only the edits to a turn without commands', async () => {
+    const w = workspace({ a: '1', b: '2' });
+    const turn = w.begin('t');
+    await turn.edit('a', 'agent');
+    writeTree(w.root, { b: 'user', c: 'user' });
+    assert.deepEqual(await turn.end(), ['modified a']);
+    assert.equal(await w.cannotUndo('t'), '');
+  });
+
+  it('shows and reverts one file of a turn', async () => {
+    const w = workspace({ a: '1', b: '2' });
+    await w.turn('t', ['a', 'x'], 'echo y > b', ['c', 'z']);
+    assert.equal(String(await w.checkpoints.before('t', w.at('b'))), '2');
+    assert.equal(await w.checkpoints.before('t', w.at('c')), null);
+    await w.checkpoints.restore(['t'], [], w.files, w.at('b'));
+    assert.deepEqual([w.read('a'), w.read('b')], ['x', '2']);
+    assert.deepEqual(Object.keys(await w.conflicts('t')), ['a', 'c']);
+  });
+
+  it('sees no change where edits and commands cancel out', async () => {
+    const w = workspace({ a: '1' });
+    assert.deepEqual(await w.turn('t', 'rm a; echo x > b', ['a', '1'], ['b', 'y'], 'rm b'), []);
+  });
+
+  it('returns to the start after any sequence of edits and commands', async () => {
+    const name = fc.constantFrom('a', 'b', 'd/c', 'd/e/f', 'x.log');
+    const step = fc.oneof(
+      fc.tuple(name, fc.constantFrom('1', '2', '')),
+      name.map((file) => `rm -f ${file}`),
+      name.map((file) => `mkdir -p $(dirname ${file}) && echo more >> ${file}`),
+      name.map((file) => `mv ${file} moved || true`),
+    );
+    const turns = fc.array(fc.array(step, { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 });
+    const property = fc.asyncProperty(turns, async (plan) => {
+      const w = workspace({ '.gitignore': '*.log', a: '1', 'd/c': '2', 'x.log': '3' });
+      const filesOf = () => Object.entries(stateOf(w.root)).filter(([, state]) => !state.startsWith('40'));
+      const start = filesOf();
+      for (const [id, steps] of plan.entries()) await w.turn(String(id), ...steps);
+      await w.rewind(Object.keys(plan));
+      assert.deepEqual(filesOf(), start);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 20 });
+  });
+
+  describe("and the user's work", () => {
+    it('asks about files saved during the turn, changed since or unsaved, and can undo overwriting them', async () => {
+      const w = workspace({ during: '0', since: '0', unsaved: '0', clean: '0' });
+      const turn = w.begin('t');
+      await turn.run('for f in *; do printf agent > $f; done');
+      writeTree(w.root, { during: 'user' });
+      w.checkpoints.userSaved(w.at('during'));
+      await turn.end();
+      writeTree(w.root, { since: 'user' });
+      w.buffers.set(w.at('unsaved'), 'typed');
+      assert.deepEqual(await w.conflicts('t'), {
+        clean: undefined,
+        during: 'You saved it during the turn',
+        since: 'It has changed since',
+        unsaved: 'It has unsaved changes',
+      });
+      const contents = () => ['clean', 'during', 'since', 'unsaved'].map(w.read);
+      await w.rewind(['t']);
+      assert.deepEqual(contents(), ['0', 'user', 'user', 'agent']);
+      const undo = await w.rewind(['t'], ['since', 'unsaved']);
+      assert.deepEqual([contents(), w.buffers.size], [['0', 'user', '0', '0'], 0]);
+      await w.rewind([undo]);
+      assert.deepEqual(contents(), ['0', 'user', 'user', 'typed']);
+    });
+
+    it('keeps what was typed but not saved before the agent edited', async () => {
+      const w = workspace({ a: 'saved' });
+      w.buffers.set(w.at('a'), 'typed');
+      await w.turn('t', 'true', ['a', 'typed and edited']);
+      await w.rewind(['t']);
+      assert.equal(w.read('a'), 'typed');
+    });
+
+    it('asks about a change between two turns, but not about an earlier rewind', async () => {
+      const w = workspace({ a: '0', b: '0' });
+      await w.turn('1', ['a', '1'], ['b', '1']);
+      writeTree(w.root, { a: 'user' });
+      await w.turn('2', ['a', '2'], ['b', '2']);
+      await w.checkpoints.restore(['2'], [], w.files, w.at('b'));
+      assert.deepEqual(await w.conflicts('1', '2'), { a: 'It was changed between two turns', b: undefined });
+    });
+
+    it('leaves a file that another program made before the first command', async () => {
+      const w = workspace({ 'old/a': '1' });
+      const turn = w.begin('t');
+      await setTimeout(300);
+      writeTree(w.root, { 'data.csv': 'mine' });
+      await setTimeout(100);
+      await turn.run('mv old new');
+      await turn.end();
+      await w.rewind(['t']);
+      assert.deepEqual([w.read('data.csv'), w.read('old/a'), existsSync(w.at('new'))], ['mine', '1', false]);
+    });
+
+    it('asks before removing the only copy of a file that was moved out of an ignored folder', async () => {
+      const w = workspace({ '.gitignore': 'data/', 'data/rows': 'precious', a: '1' });
+      await setTimeout(100);
+      await w.turn('t', 'mv data backup && mv a b');
+      assert.deepEqual(await w.conflicts('t'), {
+        a: undefined,
+        b: undefined,
+        'backup/rows': 'It was moved here from a place that checkpoints do not cover',
+      });
+    });
+
+    it('keeps an empty folder that was there before', async () => {
+      const w = workspace({});
+      w.sh('mkdir empty');
+      await setTimeout(100);
+      await w.turn('t', ['empty/sub/a', '1']);
+      await w.rewind(['t']);
+      assert.deepEqual(Object.keys(stateOf(w.root)), ['empty']);
+    });
+  });
+});
