@@ -14,14 +14,13 @@ export interface Wanted {
 }
 
 export interface Closeness {
-  /** 1 when all the terms are in one word, and down to `FAR_SHARE` of their weight when they are far apart. */
+  /** 1 when all the terms stand side by side; less for each one missing from the group and each word between. */
   score: number;
   /** The index of the token that completes the best group. */
   token: number;
 }
 
-const FAR_SHARE = 0.5;
-/** The distance in words at which a term has lost half of what it can lose. */
+/** With this many other words among them, a group of terms is worth half. */
 const HALF_DISTANCE = 8;
 
 /** FNV-1a, cut to the 30 bits that V8 keeps unboxed. */
@@ -36,24 +35,36 @@ export const layoutOf = (tokens: Token[]): Layout => ({
   positions: new Uint16Array(tokens.map((token) => token.position)),
 });
 
+function moveToFront<T>(list: T[], item: T) {
+  let carried: T | undefined = item;
+  for (let i = 0; carried !== undefined; i++) {
+    const displaced: T | undefined = list[i];
+    list[i] = carried;
+    carried = displaced === item ? undefined : displaced;
+  }
+}
+
 export function closenessTo(query: Wanted[]): (layout: Layout) => Closeness {
   const total = query.reduce((sum, { weight }) => sum + weight, 0);
-  const slots = query.map(({ weight, terms }) => ({ share: weight / total, terms, lastSeen: -1 }));
+  const slots = query.map(({ weight, terms }) => ({ share: weight / total, terms, position: 0 }));
   const slotByHash = new Map(slots.flatMap((slot) => slot.terms.map((term) => [hash(term), slot] as const)));
 
   return ({ hashes, positions }) => {
     const best = { score: 0, token: 0 };
-    for (const slot of slots) slot.lastSeen = -1;
+    /** The terms met so far, the latest first, so that each beginning of the list is a group that ends here. */
+    const met: typeof slots = [];
     for (let token = 0; token < hashes.length; token++) {
       const found = slotByHash.get(hashes[token] ?? 0);
       if (!found) continue;
-      found.lastSeen = positions[token] ?? 0;
-      let score = 0;
-      for (const { share, lastSeen } of slots) {
-        if (lastSeen < 0) continue;
-        score += share * (FAR_SHARE + (1 - FAR_SHARE) / (1 + (found.lastSeen - lastSeen) / HALF_DISTANCE));
+      found.position = positions[token] ?? 0;
+      moveToFront(met, found);
+      let [size, share] = [0, 0];
+      for (const slot of met) {
+        share += slot.share;
+        const between = Math.max(0, found.position - slot.position - size++);
+        const score = (share * size) / slots.length / (1 + between / HALF_DISTANCE);
+        if (score > best.score) [best.score, best.token] = [score, token];
       }
-      if (score > best.score) Object.assign(best, { score, token });
     }
     return best;
   };

@@ -73,7 +73,7 @@ export class Ranking {
       const passage = this.passages.get(id);
       if (!passage) return [];
       const { score, token } = closeness(passage.layout);
-      return { id, text: passage.text, token, score: coverage * score };
+      return { id, text: passage.text, token, score: (coverage * (coverage + score)) / 2 };
     });
 
     const shortlist = best(weighed, Math.max(SHORTLIST, atLeast));

@@ -17,7 +17,7 @@ const PLAIN_FORM = new Map(
 
 function stemEnglish(word: string): string {
   return (PLAIN_FORM.get(word) ?? word)
-    .replace(/(?<=..[^su])s$/, '')
+    .replace(/(?<=..[^su]|^id)s$/, '')
     .replace(/(?<=[aeiouy].*)(?:(?<!e)ed|ing)$/, '')
     .replace(/(?<=..)e$/, '')
     .replace(/(?<=..[^su])s$/, '') // "aliases" has now come down to "alias", and must follow it.
