@@ -1,0 +1,118 @@
+import { readdir, stat } from 'node:fs/promises';
+import { dirname, join, parse } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { textOf } from '../conversation/context';
+import type { Entry, RequestRecord } from '../conversation/entries';
+import type { PriceOverrides } from '../model/prices';
+import { imageTokens } from '../prompt/pieces';
+import { Estimator } from '../prompt/tokens';
+import { targetOf } from '../tools/target';
+import type { AuditReport } from '../view/context-types';
+import { timelineOf, usageReport } from '../view/usage';
+import { entriesOf } from './entries';
+import { readRecords, titleOf } from './read';
+import { sideRequests, stepRequests } from './requests';
+import { responsesOf } from './responses';
+import { labelOf } from './spoken';
+import { RecordTree } from './tree';
+
+/** The file is streamed, but its messages are held in memory. */
+const MAX_MEGABYTES = 256;
+const LARGEST_RESULTS = 10;
+const LABEL_LENGTH = 80;
+
+async function readTranscript(file: string) {
+  const stats = await stat(file);
+  if (!stats.isFile()) throw new Error(`${file} is not a file.`);
+  if (stats.size > MAX_MEGABYTES * 2 ** 20) {
+    throw new Error(`${file} is larger than ${MAX_MEGABYTES} MB, the most that Strata reads of a transcript.`);
+  }
+  return readRecords(file);
+}
+
+async function subagentFiles(transcript: string): Promise<string[]> {
+  const folder = join(dirname(transcript), parse(transcript).name, 'subagents');
+  const names = await readdir(folder, { recursive: true }).catch(() => []);
+  return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name));
+}
+
+function totalsOf(requests: RequestRecord[]): AuditReport['totals'] {
+  const sum = (kind: keyof RequestRecord['usage']) => requests.reduce((total, { usage }) => total + usage[kind], 0);
+  return {
+    requests: requests.length,
+    input_tokens: sum('input'),
+    cache_creation_input_tokens: sum('write5m') + sum('write1h'),
+    cache_read_input_tokens: sum('read'),
+    output_tokens: sum('output'),
+  };
+}
+
+function largestResults(entries: Entry[], cwd: string): AuditReport['largest'] {
+  const estimator = new Estimator();
+  const sizes = new Map(
+    entries
+      .filter((entry) => entry.type === 'result')
+      .map(({ callId, content }) => [callId, estimator.text(textOf(content)) + imageTokens(content)]),
+  );
+  return entries
+    .flatMap((entry) => (entry.type === 'reply' ? entry.content.filter((block) => block.type === 'tool_use') : []))
+    .map((call) => ({ call, tokens: sizes.get(call.id) ?? 0 }))
+    .sort((a, b) => b.tokens - a.tokens)
+    .slice(0, LARGEST_RESULTS)
+    .map(({ call, tokens }) => ({
+      label: labelOf(`${call.name} ${targetOf(call, cwd).target}`, LABEL_LENGTH),
+      tokens,
+      itemId: call.id,
+    }));
+}
+
+/**
+ * Reads a Claude Code transcript. `totals` counts the conversation's own requests, on every branch; `usage` and the
+ * timeline also have those of its subagents.
+ */
+export async function auditTranscript(
+  file: string,
+  prices: PriceOverrides = {},
+): Promise<{ report: AuditReport; entries: Entry[] }> {
+  const own = await readTranscript(file);
+  const readings = [own];
+  for (const subagent of await subagentFiles(file)) readings.push(await readTranscript(subagent));
+  const all = readings.flatMap((reading) => reading.records);
+
+  // A subagent's own file has nothing but a sidechain, which is then the conversation.
+  const messages = own.records.filter(({ kind }) => kind === 'user' || kind === 'response');
+  const main = messages.some(({ sidechain }) => !sidechain) ? undefined : messages[0]?.sidechain;
+  const records = own.records.filter(({ sidechain }) => sidechain === main);
+
+  const tree = new RecordTree(records);
+  await setImmediate();
+  const responses = responsesOf(records);
+  const steps = stepRequests(tree, responses, prices);
+  await setImmediate();
+  const entries = entriesOf({
+    records,
+    branch: tree.liveBranch(),
+    responses,
+    steps,
+    sideRequests: sideRequests(
+      all.filter(({ sidechain }) => sidechain !== main),
+      responses,
+      prices,
+    ),
+  });
+  await setImmediate();
+
+  const report: AuditReport = {
+    file,
+    title: titleOf(own.records),
+    totals: totalsOf([...steps.values()]),
+    usage: usageReport(entries, prices),
+    timeline: timelineOf(entries, prices),
+    largest: largestResults(entries, records.find(({ cwd }) => cwd)?.cwd ?? dirname(file)),
+    skipped: {
+      brokenLines: readings.reduce((sum, { brokenLines }) => sum + brokenLines, 0),
+      unknownRecords: all.filter(({ kind }) => kind === 'unknown').length,
+    },
+  };
+  return { report, entries };
+}

@@ -1,0 +1,56 @@
+import type { AuditReport } from '../view/context-types';
+import { formatPercent, formatTokens, formatUsd, MISS_CAUSES, plural } from '../view/format';
+import { labelOf } from './spoken';
+
+const CELL_LENGTH = 200;
+
+/** A titled table whose first column is words and whose others are numbers. Nothing when it has no rows. */
+function table(header: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const cells = [header, ...rows].map((row) => row.map((cell) => labelOf(cell, CELL_LENGTH)));
+  const widths = header.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  const pad = (cell: string, column: number) => cell[column ? 'padStart' : 'padEnd'](widths[column] ?? 0);
+  return ['', ...cells.map((row) => row.map(pad).join('  '))];
+}
+
+/** The report as `strata audit` prints it. */
+export function formatAudit({ file, title, totals, usage, largest, skipped }: AuditReport): string {
+  const bySubagents = usage.requests - totals.requests;
+  const requests = plural(totals.requests, 'request') + (bySubagents > 0 ? ` and ${bySubagents} by subagents` : '');
+  const lines = [
+    title,
+    file,
+    '',
+    `${requests}: ${formatUsd(usage.usd)} at API prices`,
+    `Cache hit rate ${formatPercent(usage.hitRate, 1)}, which saved ${formatUsd(usage.savedByCaching)}`,
+    ...table(
+      ['Model', 'Requests', 'Uncached', 'Written', 'Read', 'Output', 'Cost'],
+      usage.rows.map(({ model, purpose, requests, usage: { input, write5m, write1h, read, output }, usd }) => [
+        purpose === 'subagent' ? `${model} (subagents)` : model,
+        String(requests),
+        ...[input, write5m + write1h, read, output].map(formatTokens),
+        formatUsd(usd),
+      ]),
+    ),
+    ...(usage.misses.length === 0 ? ['', 'No cache misses.'] : []),
+    ...table(
+      ['Cache misses', 'Count', 'Tokens', 'Extra cost'],
+      usage.misses.map(({ cause, count, tokens, usd }) => [
+        // A transcript does not show all that Claude Code sent, so it cannot show that nothing changed.
+        cause === 'server' ? 'The transcript shows no cause' : MISS_CAUSES[cause],
+        String(count),
+        formatTokens(tokens),
+        formatUsd(usd),
+      ]),
+    ),
+    ...table(
+      ['Largest results', 'Tokens (estimated)'],
+      largest.map(({ label, tokens }) => [label, formatTokens(tokens)]),
+    ),
+  ];
+  if (skipped.brokenLines + skipped.unknownRecords > 0) {
+    const { brokenLines, unknownRecords } = skipped;
+    lines.push('', `Skipped ${plural(brokenLines, 'broken line')} and ${plural(unknownRecords, 'unknown record')}.`);
+  }
+  return lines.join('\n');
+}

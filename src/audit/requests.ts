@@ -1,0 +1,96 @@
+// What was paid for, and which requests missed the cache.
+import type { Miss, MissCause, RequestRecord, Usage } from '../conversation/entries';
+import { pricesOf, promptTokens, usdOf, type PriceOverrides } from '../model/prices';
+import { UNNAMED_AGENT, type TranscriptRecord } from './records';
+import { responsesOf, type Response, type Responses } from './responses';
+import type { RecordTree } from './tree';
+
+// Claude Code's own measure: a miss processes again more than 5%, and at least 2,000 tokens, of what was readable.
+const MISS_SHARE = 0.05;
+const MISS_TOKENS = 2000;
+
+const MINUTE = 60_000;
+
+type Billed = Response & { usage: Usage };
+
+/** A request that left its prompt in the cache for `lifetime` milliseconds. */
+interface Earlier {
+  response: Billed;
+  lifetime: number;
+}
+
+const isBilled = (response: Response): response is Billed => response.usage !== undefined;
+
+function causeOf(response: Billed, earlier: Earlier, compacted: boolean): MissCause {
+  if (compacted) return 'compact';
+  if (response.model !== earlier.response.model) return 'model';
+  return response.at - earlier.response.at > earlier.lifetime ? 'expired' : 'server';
+}
+
+/** What `tokens` cost above a cache read, at the mix of rates that this request paid for what it did not read. */
+function extraCost({ model, usage }: Billed, tokens: number, prices?: PriceOverrides): number | null {
+  const rates = pricesOf(model, promptTokens(usage), prices);
+  if (!rates) return null;
+  const { input, write5m, write1h } = usage;
+  const paid = usdOf({ input, write5m, write1h }, rates);
+  return (paid * tokens) / (input + write5m + write1h) - usdOf({ read: tokens }, rates);
+}
+
+function missOf(response: Billed, earlier: Earlier, compacted: boolean, prices?: PriceOverrides): Miss | undefined {
+  const readable = Math.min(promptTokens(earlier.response.usage), promptTokens(response.usage));
+  const tokens = readable - response.usage.read;
+  if (tokens < MISS_TOKENS || tokens <= MISS_SHARE * readable) return undefined;
+  return { cause: causeOf(response, earlier, compacted), tokens, usd: extraCost(response, tokens, prices) };
+}
+
+/** A request that writes nothing renews what it read, for as long as that was written for. */
+function lifetimeOf({ write5m, write1h }: Usage, earlier: Earlier | undefined): number {
+  if (write5m > 0) return 5 * MINUTE;
+  return write1h > 0 ? 60 * MINUTE : (earlier?.lifetime ?? 5 * MINUTE);
+}
+
+const requestOf = (response: Billed, purpose: 'step' | 'subagent', miss: Miss | undefined): RequestRecord => ({
+  purpose,
+  model: response.model,
+  messageId: response.messageId,
+  startedAt: response.at,
+  firstTokenMs: 0, // Not recorded.
+  usage: response.usage,
+  markers: [],
+  ...(miss && { miss }),
+});
+
+/** The conversation's own requests, on every branch. Each is compared with the one before it on its branch. */
+export function stepRequests(tree: RecordTree, responses: Responses, prices?: PriceOverrides) {
+  const requests = new Map<Response, RequestRecord>();
+  const cached = new Map<Response | undefined, Earlier>();
+  for (const response of [...new Set(responses.values())].filter(isBilled)) {
+    let earlier: Earlier | undefined;
+    let compacted = false;
+    for (const record of tree.lineage(response.firstLine)) {
+      compacted ||= record.kind === 'boundary';
+      earlier = cached.get(responses.get(record));
+      if (earlier) break;
+    }
+    requests.set(response, requestOf(response, 'step', earlier && missOf(response, earlier, compacted, prices)));
+    cached.set(response, { response, lifetime: lifetimeOf(response.usage, earlier) });
+  }
+  return requests;
+}
+
+/** Requests of subagents and side questions, less those that only replay a message that is already counted. */
+export function sideRequests(records: TranscriptRecord[], main: Responses, prices?: PriceOverrides): RequestRecord[] {
+  const counted = new Set([...main.values()].map(({ messageId }) => messageId));
+  const responses = responsesOf(records);
+  const lastOfAgent = new Map<string | undefined, Earlier>();
+  const compacted = new Set<string | undefined>();
+  return records.flatMap((record) => {
+    const [response, agent] = [responses.get(record), record.sidechain];
+    if (record.kind === 'boundary') compacted.add(agent);
+    if (!response || !isBilled(response) || counted.has(response.messageId)) return [];
+    counted.add(response.messageId);
+    const earlier = agent === UNNAMED_AGENT ? undefined : lastOfAgent.get(agent);
+    lastOfAgent.set(agent, { response, lifetime: lifetimeOf(response.usage, earlier) });
+    return requestOf(response, 'subagent', earlier && missOf(response, earlier, compacted.delete(agent), prices));
+  });
+}
