@@ -6,7 +6,7 @@ import { host } from './host';
 import { Timeline } from './panel/timeline';
 import { Bill, Totals } from './panel/usage';
 import { reveal } from './state/screen';
-import { Note, Paged, Section, Tokens } from './ui/parts';
+import { Note, Paged, RowButton, Section, Tokens } from './ui/parts';
 import { Button } from './ui/toolkit';
 
 export function Audit({ report }: { report: AuditReport }) {
@@ -36,9 +36,9 @@ export function Audit({ report }: { report: AuditReport }) {
           <Paged items={report.largest}>
             {({ label, tokens, itemId }) => (
               <li>
-                <button class="toggle" title={label} onClick={() => reveal(itemId)}>
+                <RowButton title={label} onClick={() => reveal(itemId)}>
                   <span class="clip aside">{label}</span> <Tokens count={tokens} prefix="~" />
-                </button>
+                </RowButton>
               </li>
             )}
           </Paged>

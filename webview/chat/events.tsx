@@ -4,7 +4,7 @@ import { host } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { isBusy } from '../state/view';
 import { FileStatus, shortPath } from '../ui/files';
-import { Icon, IconButton, Link, Note, Paged, Tokens } from '../ui/parts';
+import { Icon, IconButton, Link, Note, Paged, RowButton, Tokens } from '../ui/parts';
 import { formatShrink, sum } from '../ui/text';
 import { Card, type ItemProps } from './card';
 
@@ -73,10 +73,10 @@ export function Changes({ item: { turn, files } }: ItemProps<'changes'>) {
       <Paged items={files}>
         {({ path, status }) => (
           <li key={path} class="line">
-            <button class="toggle" title={`Show the changes to ${path}`} onClick={() => host.reviewChanges(turn, path)}>
+            <RowButton title={`Show the changes to ${path}`} onClick={() => host.reviewChanges(turn, path)}>
               <FileStatus status={status} />
               <span class="clip">{shortPath(path)}</span>
-            </button>
+            </RowButton>
             <IconButton
               icon="discard"
               label={`Revert ${shortPath(path)}`}

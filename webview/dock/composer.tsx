@@ -12,7 +12,7 @@ import { baseName, sum } from '../ui/text';
 import { Input } from './input';
 
 const MODES: Option<Mode>[] = [
-  { value: 'default', label: 'Ask', detail: 'Ask before edits and commands' },
+  { value: 'default', label: 'Ask', detail: 'Before edits and commands' },
   { value: 'acceptEdits', label: 'Accept edits', detail: 'Edit freely, ask before commands' },
   { value: 'plan', label: 'Plan', detail: 'Only read, then propose a plan' },
   { value: 'bypassPermissions', label: 'Bypass', detail: 'Run everything that no rule stops' },
@@ -43,7 +43,7 @@ function EditorChip() {
           ? `${label} goes with your message. Click to stop sharing the active file.`
           : 'The active file is not shared. Click to share it.'
       }
-      onClick={() => host.shareEditor(!on)}
+      onClick={() => void host.shareEditor(!on)}
     >
       <Icon name={on ? 'eye' : 'eye-closed'} /> {name}
     </button>
@@ -113,6 +113,7 @@ function Pickers() {
       {efforts.length > 0 && (
         <Picker<Effort | null>
           name="Effort"
+          suffix="effort"
           value={choices.effort}
           options={[
             { value: null, label: 'Auto', detail: 'The model’s default effort' },
@@ -132,7 +133,7 @@ function Submit() {
   };
   return (
     <>
-      {isBusy() && <IconButton icon="debug-stop" label="Stop" onClick={then(() => host.stop())} />}
+      {isBusy() && <IconButton icon="stop-circle" label="Stop" onClick={then(() => host.stop())} />}
       {(!isBusy() || canSend()) && (
         <IconButton
           icon="arrow-up"

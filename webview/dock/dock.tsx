@@ -7,6 +7,7 @@ import { Pending } from './pending';
 import { Activity, Jobs, Planned, Queue, Todos } from './status';
 
 export function Dock() {
+  const asking = view.asks.length > 0;
   return (
     <div class="dock">
       <div class="dock-notes">
@@ -14,14 +15,9 @@ export function Dock() {
         <Todos />
         <Jobs />
         <Queue />
-        {view.asks.length === 0 && (
-          <>
-            <Pending />
-            <Planned />
-          </>
-        )}
+        {!asking && <Pending />}
       </div>
-      <Asks />
+      {asking ? <Asks /> : <Planned />}
       <Composer />
       {view.statusLine && <p class="caption plain status-line">{withoutAnsi(view.statusLine)}</p>}
     </div>

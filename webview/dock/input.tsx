@@ -109,7 +109,7 @@ export function Input() {
         aria-autocomplete="list"
         aria-controls={options.length > 0 ? LIST : undefined}
         aria-activedescendant={options.length > 0 ? optionId(LIST, active) : undefined}
-        placeholder={isBusy() ? `${sendKey} queues a message, Esc stops` : `Ask Claude (${sendKey} sends)`}
+        placeholder={isBusy() ? `${sendKey} queues, Esc stops` : `Ask Claude (${sendKey} sends)`}
         value={draft.value}
         onInput={({ currentTarget: { value, selectionStart } }) => {
           setDraft(value);

@@ -67,7 +67,7 @@ export const Jobs = () => (
       <div key={id} class="line" title={command}>
         <Icon name="terminal" />
         <span>Running</span> <span class="clip muted aside">{command}</span>
-        <IconButton icon="debug-stop" label={`Stop ${command}`} onClick={() => host.stopJob(id)} />
+        <IconButton icon="stop-circle" label={`Stop ${command}`} onClick={() => host.stopJob(id)} />
       </div>
     ))}
   </>
@@ -92,7 +92,7 @@ export function Planned() {
   const price = skipUsd ? ` (about ${formatUsd(skipUsd)} more)` : '';
   const toggle = <Link onClick={() => host.skipPlanned(!skipped)}>{skipped ? `Don’t skip` : `Skip${price}`}</Link>;
   return (
-    <section aria-label="Before the next message">
+    <section class="planned" aria-label="Before the next message">
       <Note icon={kind === 'fold' ? 'fold' : 'archive'} actions={toggle}>
         {skipped
           ? `The next message will not ${kind}${price}.`

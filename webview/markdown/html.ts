@@ -35,7 +35,7 @@ const marked = new Marked({
     checkbox: ({ checked }) => (checked ? '☑ ' : '☐ '),
     text(token) {
       if (token.type === 'escape' || token.tokens || !token.text.includes(':')) return false;
-      const html = new marked.Renderer().text(token) as string;
+      const html = new marked.Renderer().text(token);
       return html.replace(FILE_AND_LINE, (match) => link(codeTarget(match), match));
     },
   },

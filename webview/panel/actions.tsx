@@ -50,20 +50,15 @@ export function Actions({ previews }: { previews: ContextReport['actions'] }) {
         preview={previews.fold}
         run={() => host.fold()}
       />
-      <Action
-        label="Compact"
-        does="Old history becomes a summary that you review"
-        preview={previews.compact}
-        run={compact}
-      />
+      <Action label="Compact" does="Old history becomes a summary to review" preview={previews.compact} run={compact} />
       {!previews.compact.unavailable && (
         <div class="offer-field">
-          <TextField label="Focus of the summary" value={focus} onInput={setFocus} onEnter={compact} />
+          <TextField label="Optional focus" value={focus} onInput={setFocus} onEnter={compact} />
         </div>
       )}
       <Action
         label="Rewind"
-        does="Back to the last prompt, or an earlier one"
+        does="Back to the last prompt, or further"
         preview={lastPrompt ?? NO_REWIND}
         run={() => (screen.value = { tab: 'rewind' })}
       />

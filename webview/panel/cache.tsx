@@ -36,8 +36,8 @@ export function Cache() {
   const { history, stable, coldUsd } = view.cache;
   const state = cacheState(history, now());
   const rows: Parameters<typeof Facts>[0]['rows'] = [
-    ['History (L5)', <Countdown warmth={history} />],
-    ['Stable layers (L1–L4)', <Countdown warmth={stable} />],
+    ['History', <Countdown warmth={history} />],
+    ['Stable layers', <Countdown warmth={stable} />],
     ['Next message', formatUsd(nextPrice(view.cache, now()))],
   ];
   if (state === 'warm') rows.push(['Once cold', formatUsd(coldUsd)]);

@@ -30,7 +30,8 @@ export function chartOf(points: TimelinePoint[]): { peak: number; paths: Record<
       const height = (HEIGHT * SERIES[series](usage)) / peak;
       top -= height;
       if (height)
-        paths[series] += `M${index + (1 - width) / 2} ${top.toFixed(2)}h${width}v${height.toFixed(2)}h${-width}z`;
+        paths[series] +=
+          `M${(index + (1 - width) / 2).toFixed(2)} ${top.toFixed(2)}h${width}v${height.toFixed(2)}h${-width}z`;
     }
   });
   return { peak, paths };

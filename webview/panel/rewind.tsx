@@ -14,7 +14,8 @@ import { leavePanel } from './leave';
 export const useRewindPoints = (): RewindPoint[] | undefined =>
   useReport(() => host.rewindPoints())?.toSorted((a, b) => b.at - a.at);
 
-function Plan({ id }: { id: string }) {
+function Plan(point: RewindPoint) {
+  const { id } = point;
   const plan = useReport(() => host.rewindPlan(id));
   const [overwrite, setOverwrite] = useState<string[]>([]);
   const element = useRef<HTMLDivElement>(null);
@@ -38,7 +39,9 @@ function Plan({ id }: { id: string }) {
   const hasFiles = plan.files.length > 0;
   return (
     <div ref={element} class="box rewind-plan">
-      <p class="hint">{hasFiles ? 'These files go back to how they were:' : 'No file would change.'}</p>
+      <p class="hint">
+        {formatEffect(point)}. {hasFiles ? 'These files go back to how they were:' : 'No file would change.'}
+      </p>
       <Paged items={plan.files}>
         {({ path, status, conflict }) => (
           <li key={path}>
@@ -90,9 +93,9 @@ export function RewindTab({ query }: { query?: string }) {
               <span class="clip">{point.text}</span>
             </Toggle>
             <p class="hint inset">
-              {formatWhen(point.at)} · cache {point.cache} · {formatEffect(point)}
+              {formatWhen(point.at)} · cache {point.cache}
             </p>
-            {point.id === open && <Plan id={point.id} />}
+            {point.id === open && <Plan {...point} />}
           </li>
         )}
       </Paged>

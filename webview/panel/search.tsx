@@ -6,7 +6,7 @@ import { useFetch } from '../state/fetch';
 import { reveal } from '../state/screen';
 import { view } from '../state/view';
 import { ExactText } from '../ui/files';
-import { Icon, IconButton, Paged, Toggle } from '../ui/parts';
+import { Icon, IconButton, Paged, RowButton, Toggle } from '../ui/parts';
 import { formatWhen } from '../ui/text';
 import { TextField } from '../ui/toolkit';
 import { leavePanel } from './leave';
@@ -75,10 +75,10 @@ export function ResumeTab({ query }: SearchProps) {
       <Paged items={found ?? []}>
         {({ id, title, at, excerpt }) => (
           <li key={id} class="entry">
-            <button class="toggle" title={title} onClick={() => resume(id)}>
+            <RowButton title={title} onClick={() => resume(id)}>
               <Icon name="comment-discussion" />
               <span class="clip aside">{title}</span> {id === view.conversation.id && <span class="mark">current</span>}
-            </button>
+            </RowButton>
             <p class="hint inset excerpt">{[formatWhen(at), excerpt].filter(Boolean).join(' · ')}</p>
           </li>
         )}

@@ -5,7 +5,7 @@ import type { RuleView, ServerView } from '../../src/view/types';
 import { host } from '../host';
 import { view } from '../state/view';
 import { shortPath } from '../ui/files';
-import { Icon, IconButton, Link, Paged, Section, Tokens } from '../ui/parts';
+import { Icon, IconButton, Link, Paged, RowButton, Section, Tokens } from '../ui/parts';
 import { sum } from '../ui/text';
 
 /** In the order of the list: what changes or needs the user comes first. */
@@ -51,10 +51,10 @@ export function Rules({ wanted }: { wanted: boolean }) {
         <Paged items={groups.flatMap((group) => group.rules)}>
           {(rule) => (
             <li key={rule.path}>
-              <button class="toggle" title={`Open ${rule.path}`} onClick={() => host.openFile(rule.path)}>
+              <RowButton title={`Open ${rule.path}`} onClick={() => host.openFile(rule.path)}>
                 <Icon name={RULE_STATES[rule.state].icon} tone={RULE_STATES[rule.state].tone} />
                 <span class="clip aside">{rule.label}</span> <Tokens count={rule.tokens} />
-              </button>
+              </RowButton>
               <p class="hint inset">{explain(rule)}</p>
             </li>
           )}
@@ -82,7 +82,7 @@ function Server({ name, state, detail, tools, tokens }: ServerView) {
         <span class="clip aside">{name}</span>
         <Tokens count={tokens} />
         <IconButton
-          icon={on ? 'debug-stop' : 'play'}
+          icon={on ? 'stop-circle' : 'play-circle'}
           label={`Switch ${name} ${on ? 'off' : 'on'}`}
           onClick={() => host.switchServer(name, !on)}
         />
@@ -117,10 +117,10 @@ export function Knowledge() {
       <Paged items={files}>
         {({ path, label, tokens }) => (
           <li key={path} class="line">
-            <button class="toggle" title={`Open ${path}`} onClick={() => host.openFile(path)}>
+            <RowButton title={`Open ${path}`} onClick={() => host.openFile(path)}>
               <Icon name="book" />
               <span class="clip aside">{label}</span> <Tokens count={tokens} />
-            </button>
+            </RowButton>
             <IconButton icon="close" label={`Detach ${label}`} onClick={() => host.detachKnowledge(path)} />
           </li>
         )}

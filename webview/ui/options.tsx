@@ -1,7 +1,8 @@
 // A list to choose from, above the input: completions and pickers.
+import { useSignal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { openPicker } from '../state/screen';
-import { useSignal } from '@preact/signals';
+
 import { consume, isEnter, isEscape, stepIndex } from './keys';
 import { classes, Icon } from './parts';
 
@@ -45,6 +46,8 @@ interface PickerProps<Value> {
   value: Value;
   options: Option<Value>[];
   tone?: string;
+  /** Follows the choice where there is room. */
+  suffix?: string;
   onPick: (value: Value) => unknown;
 }
 
@@ -52,7 +55,7 @@ interface PickerProps<Value> {
  * Unlike the toolkit's dropdown, it chooses nothing while the arrow keys pass over it, and shows only what the host
  * has accepted: a switch of model can cost money, or be declined.
  */
-export function Picker<Value>({ name, value, options, tone, onPick }: PickerProps<Value>) {
+export function Picker<Value>({ name, value, options, tone, suffix, onPick }: PickerProps<Value>) {
   const button = useRef<HTMLButtonElement>(null);
   const open = openPicker.value === name;
   const chosen = options.findIndex((option) => option.value === value);
@@ -94,7 +97,9 @@ export function Picker<Value>({ name, value, options, tone, onPick }: PickerProp
         onKeyDown={onKeyDown}
         onBlur={close}
       >
-        <span class="clip">{options[chosen]?.label ?? String(value)}</span>
+        <span class="clip">
+          {options[chosen]?.label ?? String(value)} <span class="wide-only">{suffix}</span>
+        </span>
         <Icon name="chevron-down" />
       </button>
       {open && <Options name={name} options={options} active={active.value} chosen={chosen} onPick={pick} />}

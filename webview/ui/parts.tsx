@@ -35,6 +35,15 @@ export function Link({ children, ...action }: Action & { children: ComponentChil
   );
 }
 
+/** A whole line that does something. */
+export function RowButton({ children, ...action }: Action & { children: ComponentChildren; title: string }) {
+  return (
+    <button class="toggle" {...action}>
+      {children}
+    </button>
+  );
+}
+
 export const CopyButton = ({ text, label }: { text: string; label: string }) => (
   <IconButton icon="copy" label={label} onClick={() => host.copy(text)} />
 );
