@@ -3,7 +3,7 @@ import { type Block, type Body, type Marker, type Message, type Part, partsOf, t
 import { reject } from './errors';
 import { imageTokens } from './images';
 import type { ModelSpec } from './models';
-import { type Binding, readSignature } from './signature';
+import { type Binding, readSignature, type Signed } from './signature';
 import { digest, type Tokenizer } from './tokens';
 
 export interface PromptBlock {
@@ -16,6 +16,8 @@ export interface PromptBlock {
   /** Equal for two blocks that the API takes as equal. */
   key: string;
   ttl?: '5m' | '1h';
+  /** The name of the tool that it defines. */
+  tool?: string;
   /** The block as it was sent, for one that is in a message. */
   source?: Block;
 }
@@ -82,7 +84,7 @@ class Reader implements Prompt {
   addTool(tool: Tool): void {
     const text = canonical(tool);
     const ttl = ttlOf(tool.cache_control);
-    this.add({ role: 'tools', type: 'tool', text, tokens: this.count(text), key: digest(text), ttl });
+    this.add({ role: 'tools', type: 'tool', tool: tool.name, text, tokens: this.count(text), key: digest(text), ttl });
   }
 
   addBlock(role: PromptBlock['role'], source: Block, hidden = false): void {
@@ -105,17 +107,14 @@ class Reader implements Prompt {
   addThinking(source: Extract<Block, { type: 'thinking' }>, path: string, hidden: boolean): void {
     const signed = readSignature(source.signature) ?? reject(`${path}: Invalid \`signature\` in \`thinking\` block`);
     if (signed.text !== digest(source.thinking)) reject(`${path}: \`thinking\` blocks cannot be modified`);
-    const drop = (reason: Transformation['reason']) =>
-      void this.dropped.push({ type: 'thinking_dropped', path, reason });
-    if (signed.model !== this.body.model) return drop('model_binding_mismatch');
-
-    // The oldest blocks may be left out, so the first one present need not follow its predecessor.
-    const { prefix, previous } = this.binding;
-    if (this.model.prefixCheck && (signed.prefix !== prefix || (previous && signed.previous !== previous))) {
-      if (thinkingOf(this.body)?.block_binding?.prefix_mismatch_behavior !== 'drop_block') {
+    const reason = this.mismatch(signed);
+    if (reason) {
+      const drops = thinkingOf(this.body)?.block_binding?.prefix_mismatch_behavior === 'drop_block';
+      if (reason === 'prefix_binding_mismatch' && !drops) {
         reject(`${path}: this thinking block is bound to a different conversation`);
       }
-      return drop('prefix_binding_mismatch');
+      this.dropped.push({ type: 'thinking_dropped', path, reason });
+      return;
     }
     const key = (this.binding.previous = digest(source.signature));
     if (hidden) return;
@@ -127,6 +126,14 @@ class Reader implements Prompt {
       key,
       source,
     });
+  }
+
+  private mismatch(signed: Signed): Transformation['reason'] | undefined {
+    if (signed.model !== this.body.model) return 'model_binding_mismatch';
+    const { prefix, previous } = this.binding;
+    // The oldest blocks may be left out, so the first one present need not follow its predecessor.
+    const fits = signed.prefix === prefix && (!previous || signed.previous === previous);
+    return fits || !this.model.prefixCheck ? undefined : 'prefix_binding_mismatch';
   }
 
   private add(block: PromptBlock, hidden = false): void {

@@ -9,7 +9,7 @@ export interface Binding {
   previous: string;
 }
 
-interface Signed extends Binding {
+export interface Signed extends Binding {
   model: string;
   tokens: number;
   /** Of the visible text. */

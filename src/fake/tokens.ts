@@ -9,7 +9,7 @@ export const evenTokenizer: Tokenizer = (text) => text.length / CHARS_PER_TOKEN;
 /** Cyrillic letters and the accented letters of Vietnamese cost more. The rates are plausible, not measured. */
 export const multilingualTokenizer: Tokenizer = (text) => {
   const cyrillic = text.match(/\p{Script=Cyrillic}/gu)?.length ?? 0;
-  const accented = text.match(/[\u00c0-\u01b0\u0300-\u0323\u1ea0-\u1ef9]/g)?.length ?? 0;
+  const accented = text.match(/[\u00c0-\u01b0\u1ea0-\u1ef9]|\p{Mark}/gu)?.length ?? 0;
   return (text.length - cyrillic - accented) / CHARS_PER_TOKEN + cyrillic / 1.6 + accented * 1.5;
 };
 
