@@ -1,6 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { textOf } from '../conversation/context';
 import type { Entry, RequestRecord } from '../conversation/entries';
 import type { PriceOverrides } from '../model/prices';
@@ -13,6 +12,7 @@ import { entriesOf } from './entries';
 import { readRecords, titleOf } from './read';
 import { sideRequests, stepRequests } from './requests';
 import { responsesOf } from './responses';
+import { inSlices } from './slices';
 import { labelOf } from './spoken';
 import { RecordTree } from './tree';
 
@@ -47,13 +47,13 @@ function totalsOf(requests: RequestRecord[]): AuditReport['totals'] {
   };
 }
 
-function largestResults(entries: Entry[], cwd: string): AuditReport['largest'] {
+async function largestResults(entries: Entry[], cwd: string): Promise<AuditReport['largest']> {
   const estimator = new Estimator();
-  const sizes = new Map(
-    entries
-      .filter((entry) => entry.type === 'result')
-      .map(({ callId, content }) => [callId, estimator.text(textOf(content)) + imageTokens(content)]),
-  );
+  const sizes = new Map<string, number>();
+  await inSlices(entries, (entry) => {
+    if (entry.type !== 'result') return;
+    sizes.set(entry.callId, estimator.text(textOf(entry.content)) + imageTokens(entry.content));
+  });
   return entries
     .flatMap((entry) => (entry.type === 'reply' ? entry.content.filter((block) => block.type === 'tool_use') : []))
     .map((call) => ({ call, tokens: sizes.get(call.id) ?? 0 }))
@@ -85,22 +85,19 @@ export async function auditTranscript(
   const records = own.records.filter(({ sidechain }) => sidechain === main);
 
   const tree = new RecordTree(records);
-  await setImmediate();
-  const responses = responsesOf(records);
-  const steps = stepRequests(tree, responses, prices);
-  await setImmediate();
-  const entries = entriesOf({
+  const responses = await responsesOf(records);
+  const steps = await stepRequests(tree, responses, prices);
+  const entries = await entriesOf({
     records,
     branch: tree.liveBranch(),
     responses,
     steps,
-    sideRequests: sideRequests(
+    sideRequests: await sideRequests(
       all.filter(({ sidechain }) => sidechain !== main),
       responses,
       prices,
     ),
   });
-  await setImmediate();
 
   const report: AuditReport = {
     file,
@@ -108,7 +105,7 @@ export async function auditTranscript(
     totals: totalsOf([...steps.values()]),
     usage: usageReport(entries, prices),
     timeline: timelineOf(entries, prices),
-    largest: largestResults(entries, records.find(({ cwd }) => cwd)?.cwd ?? dirname(file)),
+    largest: await largestResults(entries, records.find(({ cwd }) => cwd)?.cwd ?? dirname(file)),
     skipped: {
       brokenLines: readings.reduce((sum, { brokenLines }) => sum + brokenLines, 0),
       unknownRecords: all.filter(({ kind }) => kind === 'unknown').length,

@@ -5,6 +5,7 @@ import { plural } from '../view/format';
 import { textBlock, type Content, type StoredResult } from './blocks';
 import type { TranscriptRecord } from './records';
 import type { Response, Responses } from './responses';
+import { inSlices } from './slices';
 import { labelOf, spokenOf } from './spoken';
 
 export interface Conversation {
@@ -142,9 +143,9 @@ class Chain {
   }
 }
 
-export function entriesOf(conversation: Conversation): Entry[] {
+export async function entriesOf(conversation: Conversation): Promise<Entry[]> {
   const chain = new Chain(conversation);
-  for (const record of conversation.branch) chain.add(record);
+  await inSlices(conversation.branch, (record) => chain.add(record));
   chain.addStrays(Infinity);
   return chain.entries;
 }

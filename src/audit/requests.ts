@@ -3,6 +3,7 @@ import type { Miss, MissCause, RequestRecord, Usage } from '../conversation/entr
 import { pricesOf, promptTokens, usdOf, type PriceOverrides } from '../model/prices';
 import { UNNAMED_AGENT, type TranscriptRecord } from './records';
 import { responsesOf, type Response, type Responses } from './responses';
+import { inSlices } from './slices';
 import type { RecordTree } from './tree';
 
 // Claude Code's own measure: a miss processes again more than 5%, and at least 2,000 tokens, of what was readable.
@@ -61,10 +62,10 @@ const requestOf = (response: Billed, purpose: 'step' | 'subagent', miss: Miss | 
 });
 
 /** The conversation's own requests, on every branch. Each is compared with the one before it on its branch. */
-export function stepRequests(tree: RecordTree, responses: Responses, prices?: PriceOverrides) {
+export async function stepRequests(tree: RecordTree, responses: Responses, prices?: PriceOverrides) {
   const requests = new Map<Response, RequestRecord>();
   const cached = new Map<Response | undefined, Earlier>();
-  for (const response of [...new Set(responses.values())].filter(isBilled)) {
+  await inSlices([...new Set(responses.values())].filter(isBilled), (response) => {
     let earlier: Earlier | undefined;
     let compacted = false;
     for (const record of tree.lineage(response.firstLine)) {
@@ -74,14 +75,14 @@ export function stepRequests(tree: RecordTree, responses: Responses, prices?: Pr
     }
     requests.set(response, requestOf(response, 'step', earlier && missOf(response, earlier, compacted, prices)));
     cached.set(response, { response, lifetime: lifetimeOf(response.usage, earlier) });
-  }
+  });
   return requests;
 }
 
 /** Requests of subagents and side questions, less those that only replay a message that is already counted. */
-export function sideRequests(records: TranscriptRecord[], main: Responses, prices?: PriceOverrides): RequestRecord[] {
+export async function sideRequests(records: TranscriptRecord[], main: Responses, prices?: PriceOverrides) {
   const counted = new Set([...main.values()].map(({ messageId }) => messageId));
-  const responses = responsesOf(records);
+  const responses = await responsesOf(records);
   const lastOfAgent = new Map<string | undefined, Earlier>();
   const compacted = new Set<string | undefined>();
   return records.flatMap((record) => {

@@ -1,6 +1,7 @@
 import type { TextBlock, ToolCall, Usage } from '../conversation/entries';
 import { promptTokens } from '../model/prices';
 import type { ResponseLine, TranscriptRecord } from './records';
+import { inSlices } from './slices';
 
 /** An API response, put together from its lines. */
 export interface Response {
@@ -25,19 +26,19 @@ function merge(response: Response, line: ResponseLine) {
   response.content.push(...line.content.filter((block) => !known.has(identity(block))));
 }
 
-export function responsesOf(records: TranscriptRecord[]): Responses {
+export async function responsesOf(records: TranscriptRecord[]): Promise<Responses> {
   const byKey = new Map<string, Response>();
   const responses: Responses = new Map();
   let at = records.find((record) => record.at)?.at ?? 0;
-  for (const record of records) {
+  await inSlices(records, (record) => {
     at = record.at ?? at;
-    if (record.kind !== 'response') continue;
+    if (record.kind !== 'response') return;
     const { messageId, requestId, model } = record;
     const key = `${messageId} ${requestId}`;
     const response = byKey.get(key) ?? { messageId, model, at, usage: undefined, content: [], firstLine: record };
     merge(response, record);
     byKey.set(key, response);
     responses.set(record, response);
-  }
+  });
   return responses;
 }
