@@ -15,7 +15,7 @@ export function modeIn({ usual, unusual }: Permissions, name: string, isExecutab
 export function updatedPermissions(known: Permissions | undefined, { changed, gone }: Scan): Permissions {
   // Any choice is correct. The median is the commonest in practice, which keeps the exceptions few.
   const usual =
-    known?.usual ?? Uint16Array.from(changed, ({ mode }) => mode & 0o666).sort()[changed.length >> 1] ?? 0o644;
+    known?.usual ?? new Uint16Array(changed.map(({ mode }) => mode & 0o666)).sort()[changed.length >> 1] ?? 0o644;
   const unusual = new Map(Object.entries(known?.unusual ?? {}));
   for (const name of gone) unusual.delete(name);
   for (const { name, mode, isLink } of changed) {

@@ -22,16 +22,27 @@ export interface Scan {
 
 export const removal = (name: string): string => `0 ${EMPTY_BLOB}\t${name}`;
 
+/** Pauses now and then, so that 100,000 items never block the editor. */
+async function forEachPaced<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
+  let pauseAt = performance.now() + SLICE_MS;
+  for (const item of items) {
+    visit(item);
+    if (performance.now() < pauseAt) continue;
+    await setImmediate();
+    pauseAt = performance.now() + SLICE_MS;
+  }
+}
+
 async function untracked(git: Git, entered = new Set<string>()): Promise<{ files: string[]; ignored: string[] }> {
   const status = await git(['status', '--porcelain', '-z', '-uall', '--ignored=matching', '--no-renames']);
   const files: string[] = [];
   const ignored: string[] = [];
   const nested: string[] = [];
-  for (const [, mark, name = ''] of `\0${status}`.matchAll(/\0([?!])\1 ([^\0]+)/g)) {
+  await forEachPaced(`\0${status}`.matchAll(/\0([?!])\1 ([^\0]+)/g), ([, mark, name = '']) => {
     if (!name.endsWith('/')) files.push(name);
     else if (mark === '!' || entered.has(name)) ignored.push(name);
     else nested.push(name);
-  }
+  });
   if (nested.length === 0) return { files, ignored };
   await git(
     ['update-index', '--replace', '-z', '--index-info'],
@@ -58,15 +69,14 @@ export async function scan(git: Git, root: string, exclude: readonly string[]): 
   const [tracked, { files, ignored }] = await Promise.all([git(['diff-files', '--name-status', '-z']), untracked(git)]);
   const found: Scan = { changed: [], gone: [], opaque: {}, ignored };
   const indexed = new Set<string>();
-  for (const [, status, name = ''] of tracked.matchAll(/(\w)\0([^\0]+)\0/g)) {
+  await forEachPaced(tracked.matchAll(/(\w)\0([^\0]+)\0/g), ([, status, name = '']) => {
     if (status !== 'D') indexed.add(name);
     else if (!name.endsWith(DOORSTOP)) found.gone.push(name);
-  }
+  });
 
-  let pauseAt = performance.now() + SLICE_MS;
-  for (const name of [...indexed, ...files]) {
+  await forEachPaced([...indexed, ...files], (name) => {
     const path = join(root, name);
-    if (exclude.some((folder) => isWithin(folder, path))) continue;
+    if (exclude.some((folder) => isWithin(folder, path))) return;
     const file = inspect(path);
     if (file?.storable) {
       const { stats } = file;
@@ -75,10 +85,6 @@ export async function scan(git: Git, root: string, exclude: readonly string[]): 
       if (file) found.opaque[name] = opaqueVersion(file.stats);
       if (indexed.has(name)) found.gone.push(name);
     }
-    if (performance.now() > pauseAt) {
-      await setImmediate();
-      pauseAt = performance.now() + SLICE_MS;
-    }
-  }
+  });
   return found;
 }

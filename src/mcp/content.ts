@@ -1,12 +1,11 @@
 // What a server returns, as blocks that the API accepts.
 import type { ContentBlock, ReadResourceResult } from '@modelcontextprotocol/client';
 import type { ImageBlock, TextBlock } from '../conversation/entries';
+import { checkImage } from '../tools/image';
 import { capped } from './schema';
 
 /** The tool pipeline shows the model far less and saves the rest to a file; this bounds that file. */
 const MAX_TEXT_CHARS = 4_000_000;
-/** The lowest limit among the API's hosts. */
-const MAX_IMAGE_CHARS = 5 * 1024 * 1024;
 const MAX_IMAGES = 10;
 
 export type Block = TextBlock | ImageBlock;
@@ -14,19 +13,12 @@ export type Block = TextBlock | ImageBlock;
 const uncut = (text: string): TextBlock => ({ type: 'text', text });
 export const textBlock = (text: string): TextBlock => uncut(capped(text, MAX_TEXT_CHARS));
 
-/** The API rejects an image whose bytes are not of the declared type, so the server's word is not taken. */
-const SIGNATURES = [
-  ['iVBORw0KGgo', 'image/png'],
-  ['/9j/', 'image/jpeg'],
-  ['R0lGOD', 'image/gif'],
-  ['UklGR', 'image/webp'],
-] as const;
-
-function binary(data: string, mimeType = 'binary data'): Block {
-  const type = mimeType.startsWith('image/') ? SIGNATURES.find(([start]) => data.startsWith(start))?.[1] : undefined;
-  if (type && data.length <= MAX_IMAGE_CHARS)
-    return { type: 'image', source: { type: 'base64', media_type: type, data } };
-  return textBlock(`[Left out: ${Buffer.byteLength(data, 'base64')} bytes of ${mimeType}, which cannot be shown]`);
+function binary(data: string, mimeType = 'unknown'): Block {
+  const bytes = Buffer.from(data, 'base64');
+  const image = mimeType.startsWith('image/') ? checkImage(bytes) : { problem: 'is neither text nor an image' };
+  return 'block' in image
+    ? image.block
+    : textBlock(`[Left out ${bytes.length} bytes of type ${mimeType}: it ${image.problem}.]`);
 }
 
 function blockOf(content: ContentBlock): Block {
