@@ -1,5 +1,6 @@
 // What Strata knows about the files of a Claude Code set-up.
 import type { Env } from '../system/process';
+import type { Catalog } from './catalog';
 
 export interface Place {
   /** The workspace's folders. The first is the working folder. */
@@ -30,6 +31,8 @@ export interface Rule {
   content: string;
   /** Empty for a rule that is always on. */
   patterns: string[];
+  /** Where the patterns are written. */
+  span?: Span;
   /** Why it can never load. */
   broken?: string;
 }
@@ -98,6 +101,8 @@ export interface Settings {
   cacheTtl?: '5m' | '1h' | 'off';
   autoCompact: boolean;
   autoCompactWindow?: number;
+  /** A share of the window, in percent. It may only bring compaction earlier. */
+  autoCompactPercent?: number;
   checkpoints: boolean;
   skillShell: boolean;
   hooks: HookConfig[];
@@ -117,6 +122,8 @@ export interface Skill {
   /** Permission rules that hold until the next message; empty for an untrusted project's skill. */
   allowedTools: string[];
   disallowedTools: string[];
+  /** Whether the commands in its body may run. Never for an untrusted project's skill. */
+  runsShell: boolean;
   /** The subagent type to run it in, for `context: fork`. */
   forkAgent?: string;
 }
@@ -156,9 +163,9 @@ export interface Project {
   settings: Settings;
   /** What every context starts with, in order: CLAUDE.md files, unscoped rules, their imports, the memory index. */
   sources: Source[];
-  /** Every rule, scoped or not. */
+  /** Every rule, scoped or not. This list, `externalImports` and `problems` grow as nested folders are looked into. */
   rules: Rule[];
-  /** Null when memory is turned off. `omitted` holds the index's lines past its limit. */
+  /** Null when memory is turned off. `index` is the path of MEMORY.md, and `omitted` holds the index's lines past its limit. */
   memory: { dir: string; index: string; omitted: string[] } | null;
   /** Skills and commands. */
   skills: Skill[];
@@ -168,4 +175,6 @@ export interface Project {
   /** Files outside the project that its instructions import, and that wait for approval. */
   externalImports: string[];
   problems: Problem[];
+  /** For this folder's own functions: what loads on demand, and what was looked at. */
+  catalog: Catalog;
 }

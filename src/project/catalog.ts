@@ -1,0 +1,121 @@
+// Every instruction file of a workspace: those read at the start, and those of nested folders, read when first needed.
+import { Disk, paced, realPath } from './disk';
+import { hasClaudeMd, type INSTRUCTION_MODES, readConfigFolder, readProjectFolder, type Unit } from './folders';
+import type { Gate } from './gate';
+import { configDir, isInside, lineage, managedDir, pathsOf, within } from './paths';
+import type { Source } from './types';
+
+export type InstructionMode = (typeof INSTRUCTION_MODES)[number] | 'none';
+
+interface Nested {
+  disk: Disk;
+  units: Unit[];
+}
+
+export class Catalog {
+  /** Managed and user files first, then each root's from the top of the file system down. */
+  readonly units: Unit[] = [];
+  /** The sources that every context starts with, by real path. */
+  readonly start = new Map<string, Source>();
+  private readonly nested = new Map<string, Nested>();
+  private readonly roots: { root: string; spelling: string }[];
+
+  constructor(
+    readonly disk: Disk,
+    private readonly gate: Gate,
+    private readonly mode: InstructionMode,
+  ) {
+    const spellings = disk.place.roots.flatMap((root) =>
+      [...new Set([root, realPath(root)])].map((spelling) => ({ root, spelling })),
+    );
+    this.roots = spellings.sort((a, b) => b.spelling.length - a.spelling.length);
+  }
+
+  async load(): Promise<void> {
+    const { place } = this.disk;
+    for (const unit of await paced(this.readStartFolders())) {
+      this.units.push(unit);
+      const { folder } = unit;
+      if (unit.patterns ?? unit.label) continue;
+      const shared = !folder || place.roots.every((root) => isInside(place, folder, root));
+      for (const [identity, source] of unit.sources) {
+        if (!this.start.has(identity)) this.start.set(identity, shared ? source : { ...source, appliesTo: folder });
+      }
+    }
+  }
+
+  /** The innermost root that holds `file`, and the file's path as that root is spelled. */
+  locate(file: string): { root: string; path: string } | undefined {
+    const { place } = this.disk;
+    const find = (path: string) => {
+      for (const { root, spelling } of this.roots) {
+        const way = within(place, spelling, path);
+        if (way !== undefined) return { root, path: pathsOf(place).join(root, way) };
+      }
+      return undefined;
+    };
+    return find(file) ?? find(realPath(file));
+  }
+
+  /** The folders between `file` and its root, as they are on disk now. */
+  nestedAbove(file: string): Nested[] {
+    const { place } = this.disk;
+    const found = this.locate(file);
+    if (!found || this.mode === 'none' || this.mode === 'managed-only') return [];
+    const folders = lineage(place, pathsOf(place).dirname(found.path)).slice(lineage(place, found.root).length);
+    const config = folders.findIndex((folder) => pathsOf(place).basename(folder) === '.claude');
+    // A `.claude` folder's files are read with its parent's, but the worktrees kept in it are folders like any other.
+    return folders.filter((_, at) => config < 0 || at < config || at > config + 1).map((each) => this.readNested(each));
+  }
+
+  /** With those of the nested folders looked into so far. */
+  allUnits(): Unit[] {
+    return [...this.units, ...[...this.nested.values()].flatMap(({ units }) => units)];
+  }
+
+  allDisks(): Disk[] {
+    return [this.disk, ...[...this.nested.values()].map(({ disk }) => disk)];
+  }
+
+  /** A unit's sources, but for those that every context has anyway. */
+  lazySources({ sources, patterns, folder }: Unit): [string, Source][] {
+    // Patterns are relative to a folder, which needs naming unless it is the only root.
+    const evident = !folder || (patterns && this.disk.place.roots.every((root) => root === folder));
+    return [...sources]
+      .filter(([identity]) => !this.start.has(identity))
+      .map(([identity, source]) => [identity, evident ? source : { ...source, appliesTo: folder }]);
+  }
+
+  private *readStartFolders(): Generator<Unit> {
+    const { disk, gate, mode } = this;
+    const { place } = disk;
+    const reader = { disk, gate };
+    if (mode === 'none') return;
+    yield* readConfigFolder(reader, managedDir(place), 'managed');
+    if (mode === 'managed-only') return;
+    yield* readConfigFolder(reader, configDir(place), 'user');
+    const done = new Set<string>();
+    for (const root of place.roots) {
+      const folders = lineage(place, root);
+      const withAgentsMd = this.wantsAgentsMd(disk, folders);
+      for (const folder of folders) {
+        if (!done.has(folder)) yield* readProjectFolder(reader, folder, withAgentsMd);
+        done.add(folder);
+      }
+    }
+  }
+
+  private wantsAgentsMd(disk: Disk, folders: string[]): boolean {
+    if (this.mode !== 'claude-md-or-agents-md') return this.mode === 'claude-md-and-agents-md';
+    return !folders.some((folder) => hasClaudeMd({ disk, gate: this.gate }, folder));
+  }
+
+  private readNested(folder: string): Nested {
+    const known = this.nested.get(folder);
+    if (known?.disk.isCurrent()) return known;
+    const disk = new Disk(this.disk.place);
+    const units = [...readProjectFolder({ disk, gate: this.gate }, folder, this.wantsAgentsMd(disk, [folder]))];
+    this.nested.set(folder, { disk, units });
+    return { disk, units };
+  }
+}

@@ -1,0 +1,104 @@
+// Which instruction files a folder holds, in the order in which they load.
+import { realPath } from './disk';
+import { parseDocument } from './front-matter';
+import { type Reader, withImports } from './instructions';
+import { configDir, cwdOf, isInside, pathsOf, samePath, within } from './paths';
+import type { Pattern } from './patterns';
+import { scopeOf } from './rules';
+import type { Rule, Scope, Source } from './types';
+
+export const INSTRUCTION_MODES = [
+  'claude-md-or-agents-md',
+  'claude-md-and-agents-md',
+  'claude-md',
+  'managed-only',
+] as const;
+
+/** An instruction file with its imports: they load together or not at all. */
+export interface Unit {
+  /** By real path, which tells two ways to one file from two files. */
+  sources: Map<string, Source>;
+  rule?: Rule;
+  /** Absent when it loads for every file that its folder governs. */
+  patterns?: Pattern[];
+  /** The project folder that holds it. Absent for the user's and the managed files. */
+  folder?: string;
+  /** Stands for a pattern where a folder's files all call for it: the folder is nested, or another root's. */
+  label?: string;
+}
+
+function* readUnit(reader: Reader, file: Omit<Source, 'content'>, folder?: string): Generator<Unit> {
+  const { disk, gate } = reader;
+  const { path, scope } = file;
+  if (disk.isFile(path) && (gate.excludes(path, scope) || (folder && !gate.admitsFound(disk, path, scope, folder)))) {
+    return;
+  }
+  const reported = disk.problems.length;
+  const text = disk.read(path);
+  if (text === undefined) {
+    const broken = disk.problems[reported]?.message;
+    const rule = { path, content: '', patterns: [], broken };
+    if (file.kind === 'rule' && broken) yield { sources: new Map(), rule };
+    return;
+  }
+  const document = parseDocument(text);
+  const sources = withImports(reader, file, document);
+  const unit: Unit = { sources: new Map(sources.map((source) => [realPath(source.path), source])), folder };
+  if (file.kind === 'rule') {
+    const { compiled, ...written } = scopeOf(document, disk.place, folder ?? disk.place.roots[0]);
+    unit.rule = { path, content: sources[0]?.content ?? '', ...written };
+    if (written.patterns.length > 0) unit.patterns = compiled;
+  }
+  disk.report(path, ...document.findings);
+  yield unit;
+}
+
+function* readRules(reader: Reader, dir: string, scope: Scope, folder?: string): Generator<Unit> {
+  const { disk, gate } = reader;
+  for (const path of disk.markdownBelow(dir, (each) => !folder || gate.admitsFound(disk, each, scope, folder))) {
+    yield* readUnit(reader, { kind: 'rule', scope, path }, folder);
+  }
+}
+
+/** The user's or the administrator's files. */
+export function* readConfigFolder(reader: Reader, dir: string, scope: 'user' | 'managed'): Generator<Unit> {
+  const paths = pathsOf(reader.disk.place);
+  yield* readUnit(reader, { kind: 'instructions', scope, path: paths.join(dir, 'CLAUDE.md') });
+  yield* readRules(reader, paths.join(dir, scope === 'user' ? 'rules' : '.claude/rules'), scope);
+}
+
+/** The paths of `names` in a project folder. The home folder's `.claude` is the user's, never a project's. */
+function pathsIn({ disk: { place } }: Reader, folder: string, ...names: string[]): string[] {
+  const paths = pathsOf(place);
+  const users = samePath(place, folder, place.home) || samePath(place, paths.join(folder, '.claude'), configDir(place));
+  return names.filter((name) => !(users && name.startsWith('.claude/'))).map((name) => paths.join(folder, name));
+}
+
+export const hasClaudeMd = (reader: Reader, folder: string): boolean =>
+  pathsIn(reader, folder, 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md').some((path) => reader.disk.isFile(path));
+
+function* readProjectFiles(reader: Reader, folder: string, withAgentsMd: boolean): Generator<Unit> {
+  const read = (scope: Scope, ...names: string[]) =>
+    pathsIn(reader, folder, ...names).flatMap((path) => [
+      ...readUnit(reader, { kind: 'instructions', scope, path }, folder),
+    ]);
+  const own = read('project', 'CLAUDE.md', '.claude/CLAUDE.md');
+  yield* own;
+  if (withAgentsMd) {
+    const textOf = ({ sources }: Unit) => [...sources.values()][0]?.content;
+    const isCopy = (unit: Unit) => own.some((other) => textOf(other) === textOf(unit));
+    yield* read('project', 'AGENTS.md', '.claude/AGENTS.md').filter((unit) => !isCopy(unit));
+  }
+  for (const dir of pathsIn(reader, folder, '.claude/rules')) yield* readRules(reader, dir, 'project', folder);
+  yield* read('local', 'CLAUDE.local.md');
+}
+
+export function* readProjectFolder(reader: Reader, folder: string, withAgentsMd: boolean): Generator<Unit> {
+  const { place } = reader.disk;
+  const [way] = place.roots.flatMap((root) => within(place, root, folder) ?? []);
+  const label = isInside(place, folder, cwdOf(place)) ? undefined : `${way || pathsOf(place).basename(folder)}/**`;
+  for (const unit of readProjectFiles(reader, folder, withAgentsMd)) {
+    if (label && unit.rule?.patterns.length === 0) unit.rule.patterns = [label];
+    yield { ...unit, label };
+  }
+}

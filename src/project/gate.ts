@@ -1,0 +1,73 @@
+// Which files may reach the model: exclusions, Read deny rules, and the workspace's boundary.
+import { readDenied } from '../tools/permissions/decide';
+import { type Disk, realPath } from './disk';
+import { cwdOf, isInside, pathsOf, resolveFrom, samePath, within } from './paths';
+import { compilePatterns, matchingPattern, type Pattern } from './patterns';
+import { TOP } from './problems';
+import type { PermissionRule, Place, Scope, Span } from './types';
+
+export interface Exclusion {
+  glob: string;
+  /** From an untrusted project, which may hide its own files but not the user's. */
+  projectOnly: boolean;
+}
+
+export const isProjects = (scope: Scope): boolean => scope === 'project' || scope === 'local';
+
+export class Gate {
+  private readonly open: string[];
+  private readonly excludedForProject: Pattern[];
+  private readonly excludedForUser: Pattern[];
+
+  constructor(
+    private readonly place: Place,
+    private readonly rules: PermissionRule[],
+    exclusions: Exclusion[],
+    approved: readonly string[],
+  ) {
+    this.open = [...place.roots.map(realPath), ...approved];
+    const compile = (list: Exclusion[]) => {
+      const globs = list.map(({ glob }) => (glob.startsWith('~/') ? resolveFrom(place, place.home, glob) : glob));
+      return compilePatterns(globs, place).usable;
+    };
+    this.excludedForProject = compile(exclusions);
+    this.excludedForUser = compile(exclusions.filter(({ projectOnly }) => !projectOnly));
+  }
+
+  /** By its own path or its target's, absolute or from the workspace. */
+  excludes(path: string, scope: Scope): boolean {
+    const patterns = isProjects(scope) ? this.excludedForProject : this.excludedForUser;
+    if (scope === 'managed' || patterns.length === 0) return false;
+    const spellings = [path, realPath(path)].flatMap((each) => [
+      each.replaceAll(pathsOf(this.place).sep, '/').replace(/^\/+/, ''),
+      ...this.place.roots.flatMap((root) => within(this.place, root, each) ?? []),
+    ]);
+    const composed = spellings.map((each) => each.normalize());
+    return matchingPattern(patterns, composed) !== undefined;
+  }
+
+  /** For a file that another one names. A refusal is reported at `from`. */
+  admits(disk: Disk, path: string, scope: Scope, from: { path: string; span: Span }): boolean {
+    const { place, rules } = this;
+    const real = realPath(path);
+    const refuse = (reason: string) => {
+      disk.report(from.path, { span: from.span, severity: 'warning', message: `${real} is not loaded: ${reason}.` });
+      return false;
+    };
+    const freeDirs = { read: [], write: [] };
+    const policy = { ...place, mode: 'default' as const, rules, cwd: cwdOf(place), freeDirs };
+    if (readDenied(path, policy) || readDenied(real, policy)) return refuse('a Read deny rule covers it');
+    if (!isProjects(scope) || this.open.some((folder) => isInside(place, folder, real))) return true;
+    disk.unapproved.add(real);
+    return refuse('it lies outside the workspace and needs your approval');
+  }
+
+  /** For a file or folder found in its usual place below `folder`. A project's link is as good as an import. */
+  admitsFound(disk: Disk, path: string, scope: Scope, folder: string): boolean {
+    if (!isProjects(scope)) return true;
+    const paths = pathsOf(this.place);
+    const anchor = this.place.roots.find((root) => isInside(this.place, root, path)) ?? folder;
+    const unlinked = paths.join(realPath(anchor), paths.relative(anchor, path));
+    return samePath(this.place, unlinked, realPath(path)) || this.admits(disk, path, scope, { path, span: TOP });
+  }
+}

@@ -1,0 +1,44 @@
+// How the instructions on disk differ from those that the model has.
+import type { PendingChange, Project, Source } from './types';
+
+/** Nested folders are known only once looked into, so those above `paths` are looked into first. */
+function currentSources({ catalog, sources }: Project, paths: Iterable<string>): Map<string, Source> {
+  const current = new Map(sources.map((source) => [source.path, source]));
+  for (const path of paths) if (!current.has(path)) catalog.nestedAbove(path);
+  for (const unit of catalog.allUnits()) {
+    for (const [, source] of catalog.lazySources(unit)) if (!current.has(source.path)) current.set(source.path, source);
+  }
+  return current;
+}
+
+/** Undefined once the file is gone, empty, excluded or no longer imported. */
+export const currentSource = (project: Project, path: string): Source | undefined =>
+  currentSources(project, [path]).get(path);
+
+/** Blank lines and trailing spaces say nothing to the model, and adding a comment tends to add some. */
+const wordingOf = (content: string | null): string | undefined =>
+  content
+    ?.split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean)
+    .join('\n');
+
+function kindOfGone({ memory }: Project, path: string): Source['kind'] {
+  if (path === memory?.index) return 'memory';
+  return /[/\\]rules[/\\]/.test(path) ? 'rule' : 'instructions';
+}
+
+/** `loaded` holds what the model has of each file; null for one that it was told is gone. */
+export function pendingChanges(project: Project, loaded: ReadonlyMap<string, string | null>): PendingChange[] {
+  const held = new Set([...loaded.keys()].filter((path) => loaded.get(path) !== null));
+  const current = currentSources(project, held);
+  const due = new Set([...project.sources.map(({ path }) => path), ...held]);
+  // A file that a loaded one has come to import is due as well. Importers come before what they import.
+  for (const { path, importedBy } of current.values()) if (importedBy && due.has(importedBy)) due.add(path);
+  return [...due].flatMap((path) => {
+    const source = current.get(path);
+    const [before, after] = [loaded.get(path) ?? null, source?.content ?? null];
+    if (before === after || wordingOf(before) === wordingOf(after)) return [];
+    return { path, kind: source?.kind ?? kindOfGone(project, path), before, after };
+  });
+}

@@ -1,0 +1,23 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { codeOf } from '../system/errors';
+import { MIB, readVerbatim } from './text';
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Replaces a file by `change` of its text, which is empty for a new file. Calls take turns, so none undoes another. */
+export function rewrite(path: string, change: (text: string) => string): Promise<void> {
+  const done = queue.then(async () => {
+    const before = await readVerbatim(path, 4 * MIB).catch((error: unknown) => {
+      if (codeOf(error) === 'ENOENT') return '';
+      throw error;
+    });
+    const after = change(before);
+    if (after === before) return;
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(path, after);
+  });
+  queue = done.catch(() => undefined);
+  return done;
+}

@@ -1,0 +1,38 @@
+// Which instructions a file calls for.
+import type { Unit } from './folders';
+import { cwdOf, pathsOf, within } from './paths';
+import { matchingPattern } from './patterns';
+import type { Activation, Place, Project } from './types';
+
+/**
+ * The paths that the patterns of a rule in `folder` are tried on; none for a file outside its reach.
+ * A rule above or below the root may be written from either place, so both are tried.
+ */
+export function pathsToMatch(place: Place, folder: string | undefined, root: string | undefined, file: string) {
+  const fromFolder = folder === undefined ? undefined : within(place, folder, file);
+  if (folder !== undefined && fromFolder === undefined) return [];
+  const ways = new Set([fromFolder, root === undefined ? undefined : within(place, root, file)]);
+  return [...ways].flatMap((way) => way?.normalize() ?? []);
+}
+
+/** Scoped rules, nested instructions and those of another root, each once and never one of the start sources. */
+export function activationsFor({ place, catalog }: Project, file: string): Activation[] {
+  const absolute = pathsOf(place).resolve(cwdOf(place), file);
+  const { root, path = absolute } = catalog.locate(absolute) ?? {};
+  const byFolder = new Map<string | undefined, string[]>();
+  const patternOf = ({ folder, patterns, label }: Unit) => {
+    const paths = byFolder.get(folder) ?? pathsToMatch(place, folder, root, path);
+    byFolder.set(folder, paths);
+    if (patterns) return matchingPattern(patterns, paths);
+    return paths.length > 0 ? label : undefined;
+  };
+  const activations = new Map<string, Activation>();
+  for (const unit of [...catalog.units, ...catalog.nestedAbove(path).flatMap(({ units }) => units)]) {
+    const pattern = patternOf(unit);
+    if (pattern === undefined) continue;
+    for (const [identity, source] of catalog.lazySources(unit)) {
+      if (!activations.has(identity)) activations.set(identity, { source, pattern, file });
+    }
+  }
+  return [...activations.values()];
+}

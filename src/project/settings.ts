@@ -1,0 +1,142 @@
+// Merges the settings files. Whatever could run something or loosen a permission is taken only from `full` files.
+import * as z from 'zod';
+import { type Env, withoutCredentials } from '../system/process';
+import { isProjects } from './gate';
+import { cwdOf, pathsOf, resolveFrom } from './paths';
+import { recoverRules } from './recover-rules';
+import { Effort, Flag, isOn, Text } from './schemas';
+import { variablesOf } from './settings-env';
+import { highest, type SettingsFile, switchOf } from './settings-files';
+import type { HookConfig, PermissionRule, Place, Settings } from './types';
+
+const Ttl = z.enum(['5m', '1h']);
+const Window = z.coerce.number().transform((tokens) => Math.min(Math.max(tokens, 100_000), 1_000_000));
+const Percent = z.coerce.number().min(1).max(100);
+const StatusLine = z.object({ command: Text, refreshInterval: z.number().positive().optional() });
+const Handler = z.record(z.string(), z.unknown());
+const HookGroup = z.looseObject({ matcher: z.string().nullish(), hooks: z.array(Handler).optional() });
+/** From the strictest to the loosest. */
+const MODES = ['plan', 'default', 'acceptEdits', 'bypassPermissions'] as const;
+const ModeName = z.enum([...MODES, 'manual', 'auto', 'dontAsk']);
+
+const managedOnly = (files: SettingsFile[], key: string): SettingsFile[] => {
+  const managed = files.filter(({ scope }) => scope === 'managed');
+  return highest(managed, Flag, key) ? managed : files;
+};
+
+function permissionsOf(files: SettingsFile[]): PermissionRule[] {
+  const mayAllow = managedOnly(files, 'allowManagedPermissionRulesOnly').filter(({ full }) => full);
+  return files.flatMap((file) => {
+    const { json, base } = file;
+    const restrictions = (['deny', 'ask'] as const).map((behavior) => {
+      const misplaced = json.list(Text, behavior);
+      if (misplaced.length > 0 && !json.fault) {
+        json.note('warning', `"${behavior}" belongs inside "permissions". Strata obeys it here too.`, behavior);
+      }
+      const parsed = [...json.list(Text, 'permissions', behavior), ...misplaced];
+      return { behavior, texts: json.fault ? recoverRules(json.text, behavior) : parsed };
+    });
+    const allowed = mayAllow.includes(file) ? json.list(Text, 'permissions', 'allow') : [];
+    return [...restrictions, { behavior: 'allow' as const, texts: allowed }].flatMap(({ behavior, texts }) =>
+      [...new Set(texts)].map((text) => ({ behavior, text, source: json.path, base })),
+    );
+  });
+}
+
+function defaultModeOf(files: SettingsFile[], bypassDisabled: boolean): Settings['defaultMode'] {
+  let chosen: Settings['defaultMode'];
+  for (const { json, scope, full } of files) {
+    const name = json.get(ModeName, 'permissions', 'defaultMode');
+    if (!name) continue;
+    const warn = (message: string) => json.note('warning', message, 'permissions', 'defaultMode');
+    if (name === 'auto' || name === 'dontAsk') warn(`Strata has no "${name}" mode, and asks instead.`);
+    const mode = MODES.find((each) => each === name) ?? 'default';
+    if (mode === 'bypassPermissions' && (isProjects(scope) || bypassDisabled)) {
+      warn(bypassDisabled ? 'Ignored: this mode is disabled.' : 'Ignored: a project cannot choose this mode for you.');
+    } else if (full || MODES.indexOf(mode) < MODES.indexOf(chosen ?? 'default')) chosen = mode;
+  }
+  return chosen;
+}
+
+/** Only the administrator can turn off the administrator's hooks. */
+function filesThatRunCommands(full: SettingsFile[]): SettingsFile[] {
+  const managed = full.filter(({ scope }) => scope === 'managed');
+  if (highest(managed, Flag, 'disableAllHooks')) return [];
+  return highest(full, Flag, 'disableAllHooks') ? managed : managedOnly(full, 'allowManagedHooksOnly');
+}
+
+const hooksOf = ({ json, scope }: SettingsFile): HookConfig[] =>
+  json.keys('hooks').flatMap((event) =>
+    json.list(HookGroup, 'hooks', event).flatMap(({ matcher, hooks, ...bare }) =>
+      // A handler written without its group around it is plain enough.
+      (hooks ?? [bare]).map((handler) => ({ event, matcher: matcher ?? '', scope, source: json.path, handler })),
+    ),
+  );
+
+function statusLineOf(files: SettingsFile[]): Settings['statusLine'] {
+  const lines = files.flatMap(({ json, scope }) => {
+    const line = json.get(StatusLine, 'statusLine');
+    return line ? { command: line.command, refreshSeconds: line.refreshInterval, scope } : [];
+  });
+  return lines.at(-1);
+}
+
+function cacheTtlOf(full: SettingsFile[], env: Env): Settings['cacheTtl'] {
+  if (isOn(env.DISABLE_PROMPT_CACHING)) return 'off';
+  if (isOn(env.FORCE_PROMPT_CACHING_5M)) return '5m';
+  const chosen = Ttl.safeParse(env.CLAUDE_CODE_PROMPT_CACHE_TTL).data ?? highest(full, Ttl, 'promptCacheTtl');
+  return chosen ?? (isOn(env.ENABLE_PROMPT_CACHING_1H) ? '1h' : undefined);
+}
+
+function noteWithheld(place: Place, { json, scope, full, base }: SettingsFile): void {
+  const waiting = [
+    ['permissions', 'allow'],
+    ['permissions', 'additionalDirectories'],
+    ['hooks'],
+    ['env'],
+    ['statusLine'],
+  ];
+  const keys = waiting.find((each) => json.nodes(...each).length > 0);
+  if (full || json.fault || !isProjects(scope) || !keys) return;
+  const reason = place.trusted
+    ? `${pathsOf(place).basename(base)} is not the first folder`
+    : 'the workspace is not trusted';
+  json.note('info', `Only deny rules and other restrictions in this file apply, because ${reason}.`, ...keys);
+}
+
+export function mergeSettings(place: Place, files: SettingsFile[]): Settings {
+  const full = files.filter((file) => file.full);
+  const variables = files.flatMap((file) => variablesOf(file.json).filter(() => file.full));
+  const env: Env = { ...withoutCredentials(place.env), ...Object.fromEntries(variables) };
+  const bypassDisabled = files.some(({ json }) => {
+    const value = json.get(z.union([z.literal('disable'), Flag]), 'permissions', 'disableBypassPermissionsMode');
+    return Boolean(value);
+  });
+  const commands = filesThatRunCommands(full);
+  const window = /^\d+$/.exec(env.CLAUDE_CODE_AUTO_COMPACT_WINDOW ?? '')?.[0];
+  for (const file of files) noteWithheld(place, file);
+  return {
+    permissions: permissionsOf(files),
+    defaultMode: defaultModeOf(files, bypassDisabled),
+    bypassDisabled,
+    additionalDirectories: full.flatMap(({ json }) =>
+      json.list(Text, 'permissions', 'additionalDirectories').map((dir) => resolveFrom(place, cwdOf(place), dir)),
+    ),
+    env,
+    model: env.ANTHROPIC_MODEL || highest(full, Text, 'model'),
+    effort: Effort.safeParse(env.CLAUDE_CODE_EFFORT_LEVEL).data ?? highest(full, Effort, 'effortLevel'),
+    cacheTtl: cacheTtlOf(full, env),
+    autoCompact:
+      !isOn(env.DISABLE_AUTO_COMPACT) &&
+      !isOn(env.DISABLE_COMPACT) &&
+      highest(full, Flag, 'autoCompactEnabled') !== false,
+    autoCompactWindow:
+      Window.safeParse(window).data ?? highest(full, Window.optional().catch(undefined), 'autoCompactWindow'),
+    autoCompactPercent: Percent.safeParse(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE).data,
+    checkpoints:
+      !isOn(env.CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING) && highest(full, Flag, 'fileCheckpointingEnabled') !== false,
+    skillShell: switchOf(files, 'disableSkillShellExecution', true) !== true,
+    hooks: commands.flatMap(hooksOf),
+    statusLine: statusLineOf(commands),
+  };
+}

@@ -1,0 +1,37 @@
+// The one place where a file's bytes become text.
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+export const MIB = 1024 * 1024;
+
+/** Runs before the file is opened, since opening a pipe would wait for ever. */
+function checkReadable(path: string, stats: Stats, maxBytes: number): void {
+  if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
+  if (stats.size <= maxBytes) return;
+  const limit = maxBytes % MIB ? `${maxBytes.toLocaleString('en')} bytes` : `${maxBytes / MIB} MiB`;
+  throw new Error(`${path} is larger than the limit of ${limit}`);
+}
+
+function decode(path: string, bytes: Uint8Array): string {
+  const text = legacyHookDecode(bytes, 'utf-8');
+  if (text.includes('\0')) throw new Error(`${path} holds binary data. If it is text, save it as UTF-8`);
+  return text;
+}
+
+export const withLineFeeds = (text: string): string => text.replace(/\r+\n|\r/g, '\n');
+
+/** With the file's own line ends, for text that will be written back. */
+export async function readVerbatim(path: string, maxBytes: number): Promise<string> {
+  checkReadable(path, await stat(path), maxBytes);
+  return decode(path, await readFile(path));
+}
+
+/** Without byte order mark or carriage returns. Rejects, naming the cause, a binary, oversized or unreadable file. */
+export const readText = async (path: string, maxBytes: number): Promise<string> =>
+  withLineFeeds(await readVerbatim(path, maxBytes));
+
+export function readTextSync(path: string, maxBytes: number): string {
+  checkReadable(path, statSync(path), maxBytes);
+  return withLineFeeds(decode(path, readFileSync(path)));
+}
