@@ -1,5 +1,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { projectName } from '../project/memory';
+import { configDir } from '../project/paths';
 import type { Place } from '../project/types';
 import { readRecords, titleOf } from './read';
 
@@ -15,7 +17,7 @@ export interface FoundTranscript {
 const MAX_FOUND = 100;
 /** The first prompt is near the start of a transcript, and titles are written again near its end. */
 const TITLE_BYTES = 64 * 1024;
-/** Claude Code cuts a longer folder name to this and adds a hash. */
+/** Claude Code cuts a longer folder name to this and adds a hash that is not documented, so only this much is compared. */
 const FOLDER_NAME_LENGTH = 200;
 
 const folderKey = (name: string) =>
@@ -28,7 +30,9 @@ async function pathsIn(folder: string): Promise<string[]> {
 /** Claude Code may have been started under the path as the editor spells it, or with its links resolved. */
 async function ownFolders({ roots, env }: Place): Promise<Set<string>> {
   const resolved = await Promise.all(roots.map((root) => realpath(root).catch(() => root)));
-  const names = [...roots, ...resolved].map((path) => path.replace(/[^A-Za-z0-9]/g, '-'));
+  const names = [...roots, ...resolved]
+    .flatMap((path) => [path.normalize('NFC'), path.normalize('NFD')])
+    .map(projectName);
   if (env.CLAUDE_CONFIG_DIR && env.CLAUDE_CODE_PROJECT_DIR_NAME) names.push(env.CLAUDE_CODE_PROJECT_DIR_NAME);
   return new Set(names.map(folderKey));
 }
@@ -44,10 +48,8 @@ async function titleIn(file: string, size: number): Promise<string | undefined> 
 
 /** Claude Code's conversations: this workspace's and then the others, each newest first. */
 export async function findTranscripts(place: Place): Promise<FoundTranscript[]> {
-  const { home, env } = place;
-  const configs = env.CLAUDE_CONFIG_DIR
-    ? [env.CLAUDE_CONFIG_DIR]
-    : [join(home, '.claude'), join(home, '.config', 'claude')];
+  const configs = [configDir(place)];
+  if (!place.env.CLAUDE_CONFIG_DIR) configs.push(join(place.home, '.config', 'claude'));
   const folders = await Promise.all(configs.map((config) => pathsIn(join(config, 'projects'))));
   const files = (await Promise.all(folders.flat().map(pathsIn)))
     .flat()

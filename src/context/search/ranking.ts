@@ -19,7 +19,7 @@ interface Passage {
 const QUERY_LENGTH = 1000;
 const QUERY_TERMS = 24;
 const WEIGHED = 10_000;
-const SHORTLIST = 150;
+const SHORTLIST = 100;
 
 const SHORTEST_PREFIX = 3;
 const FILLER_WEIGHT = 0.2;

@@ -37,7 +37,8 @@ function identifierTerms(word: string): string[] {
 
 /** Each character and each pair of neighbours, which finds words without a dictionary. */
 function unspacedTerms(run: string): string[] {
-  const characters = Array.from(run);
+  // Spelled in digits, since MiniSearch's tree scans a node's children one by one and these scripts have thousands.
+  const characters = Array.from(run, (character) => `#${(character.codePointAt(0) ?? 0).toString(16)}`);
   return characters.flatMap((character, i) => {
     const next = characters[i + 1];
     return next ? [character, character + next] : [character];
@@ -54,7 +55,7 @@ function termsOf(word: string): string[][] {
       .split(UNSPACED)
       .flatMap((run, i) => (i % 2 ? unspacedTerms(run).map((term) => [term]) : run ? [identifierTerms(run)] : []));
     if (cache.size >= CACHED_WORDS) cache.clear();
-    cache.set(word, groups);
+    if (word.length <= LONGEST_WORD) cache.set(word, groups);
   }
   return groups;
 }

@@ -1,7 +1,8 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 
-/** A step indexes one passage, in about a fifth of a millisecond. */
-const STEPS_PER_SLICE = 12;
+// A step indexes one passage: a fifth of a millisecond for code, ten times that for Chinese.
+const SLICE_STEPS = 16;
+const SLICE_MS = 3;
 
 let alarm: MessagePort | undefined;
 
@@ -52,15 +53,10 @@ export class WorkQueue {
 
   private runSlice() {
     this.nextSlice = undefined;
-    let steps = 0;
-    for (const job of this.jobs) {
-      while (steps++ < STEPS_PER_SLICE) {
-        if (job.next().done) {
-          this.jobs.delete(job);
-          break;
-        }
-      }
-      if (steps > STEPS_PER_SLICE) break;
+    const deadline = performance.now() + SLICE_MS;
+    for (let steps = 0; steps < SLICE_STEPS && performance.now() < deadline; steps++) {
+      const [job] = this.jobs;
+      if (job?.next().done) this.jobs.delete(job);
     }
     if (this.jobs.size === 0) for (const resolve of this.waiting.splice(0)) resolve();
     this.schedule();
