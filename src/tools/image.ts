@@ -13,8 +13,7 @@ type Checked = { block: ImageBlock; size: string } | { problem: string };
 /** The type comes from the bytes, since the API refuses one that does not match them. */
 export function checkImage(bytes: Buffer): Checked {
   if (bytes.length > MAX_BYTES) return { problem: `is over ${MAX_BYTES / 1e6} MB (${megabytes(bytes.length)})` };
-  // The library reads from the start of the underlying buffer, which a pooled Buffer shares.
-  const found = imageDimensionsFromData(new Uint8Array(bytes));
+  const found = imageDimensionsFromData(bytes);
   const type = TYPES.find((name) => name === found?.type);
   if (!found?.width || !found.height || !type) return { problem: 'is not a valid PNG, JPEG, GIF or WebP' };
   const size = `${found.width}x${found.height}`;

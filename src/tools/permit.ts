@@ -45,12 +45,26 @@ function withHook(verdict: Verdict, hook: BeforeOutcome['permission']): Verdict 
   return { ...verdict, behavior: hook.behavior, reason: hook.reason || 'A hook decided this.', always: undefined };
 }
 
-export async function judge(call: ToolCall, tool: Tool, context: ToolContext): Promise<Judged | Refusal> {
+export const runsBeside = ({ tool, verdict }: Judged): boolean => verdict.readOnly && !tool.alone;
+
+/** A call that must run alone first waits for the `earlier` ones that ran side by side. */
+export async function judge(
+  call: ToolCall,
+  tool: Tool,
+  context: ToolContext,
+  earlier: ReadonlySet<Promise<unknown>>,
+): Promise<Judged | Refusal> {
   let checked = check(call, tool, context);
   const hooks = await context.before(checked.call, checked.access);
   if (hooks?.blocked !== undefined) return { refusal: failure(`Blocked: ${hooks.blocked}`) };
   if (hooks?.updatedInput !== undefined) checked = check({ ...call, input: hooks.updatedInput }, tool, context);
-  const verdict = withHook(decide(checked.access, context.policy()), hooks?.permission);
+  const verdictNow = () => withHook(decide(checked.access, context.policy()), hooks?.permission);
+  let verdict = verdictNow();
+  if (earlier.size && !runsBeside({ ...checked, verdict })) {
+    await Promise.all(earlier);
+    // A subagent can take minutes, in which the mode, the rules or the files may have changed.
+    verdict = verdictNow();
+  }
   return verdict.behavior === 'deny' ? { refusal: failure(`Denied: ${verdict.reason}`) } : { ...checked, verdict };
 }
 

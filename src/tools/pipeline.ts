@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import type { ToolCall } from '../conversation/entries';
 import { messageOf } from '../system/errors';
-import { askUser, judge, type Judged, type Refusal } from './permit';
+import { askUser, judge, type Judged, type Refusal, runsBeside } from './permit';
 import { blocksOf, failure, INTERRUPTED, NOT_RUN, resultOf } from './result';
 import { unlessStopped } from './stop';
 import type { AfterOutcome, Proposal, Tool, ToolContext, ToolOutput } from './tool';
@@ -12,20 +12,17 @@ const STOP_GRACE_MS = 1500;
 
 type Admitted = Judged & { approved?: Proposal };
 
-const runsBeside = ({ tool, verdict }: Judged): boolean => verdict.readOnly && !tool.alone;
-
-/** Everything up to the moment of running. `earlier` settles when the calls before this one have ended. */
+/** Everything up to the moment of running. */
 async function admit(
   call: ToolCall,
   tool: Tool | undefined,
   context: ToolContext,
-  earlier: Promise<unknown>,
+  earlier: ReadonlySet<Promise<unknown>>,
 ): Promise<Admitted | Refusal> {
   context.signal.throwIfAborted();
   if (!tool) throw new Error(`There is no tool named ${call.name} here.`);
-  const judged = await judge(call, tool, context);
+  const judged = await judge(call, tool, context, earlier);
   if ('refusal' in judged) return judged;
-  if (!runsBeside(judged)) await earlier;
 
   const { access, verdict } = judged;
   const answer = verdict.behavior === 'ask' ? await askUser(judged, context) : {};
@@ -70,14 +67,14 @@ export async function runCalls(
   const { signal, spillDir } = context;
   // Every parallel call listens for Stop.
   setMaxListeners(0, signal);
-  const running: Promise<void>[] = [];
+  const running = new Set<Promise<unknown>>();
   const faults: unknown[] = [];
 
   for (const call of calls) {
     if (faults.length) break;
     const tool = tools.get(call.name);
     const record = (output: ToolOutput) => context.record(resultOf(call.id, output, spillDir, tool?.maxChars));
-    const admitted = await unlessStopped(admit(call, tool, context, Promise.all(running)), signal, {
+    const admitted = await unlessStopped(admit(call, tool, context, running), signal, {
       refusal: NOT_RUN,
     }).catch((error: unknown) => ({ refusal: signal.aborted ? NOT_RUN : failure(messageOf(error)) }));
     if (faults.length) break;
@@ -86,8 +83,8 @@ export async function runCalls(
         ? Promise.resolve(admitted.refusal)
         : unlessStopped(execute(admitted, context), signal, INTERRUPTED, STOP_GRACE_MS);
     const recorded = output.then(record).catch((error: unknown) => void faults.push(error));
-    running.push(recorded);
     if ('refusal' in admitted || !runsBeside(admitted)) await recorded;
+    else running.add(recorded);
   }
   await Promise.all(running);
   if (faults.length) throw faults[0];

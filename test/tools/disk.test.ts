@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { diskFiles } from '../../src/tools/disk';
+import { scratchDir } from '../support/files';
+
+describe('diskFiles', () => {
+  const fresh = Buffer.from('new');
+
+  it('keeps the mode and leaves nothing behind', async () => {
+    const dir = scratchDir({ a: 'old' });
+    chmodSync(join(dir, 'a'), 0o775);
+    await diskFiles.write(join(dir, 'a'), fresh);
+    assert.deepEqual([statSync(join(dir, 'a')).mode & 0o777, readdirSync(dir)], [0o775, ['a']]);
+  });
+
+  for (const [kind, tree] of Object.entries({ symlink: { target: 'old' }, 'dangling symlink': {} })) {
+    it(`writes through a ${kind}`, async () => {
+      const dir = scratchDir({ ...tree, link: { symlink: 'target' } });
+      await diskFiles.write(join(dir, 'link'), fresh);
+      assert.ok(lstatSync(join(dir, 'link')).isSymbolicLink());
+      assert.deepEqual(readFileSync(join(dir, 'target')), fresh);
+    });
+  }
+
+  it('keeps hard links together', async () => {
+    const dir = scratchDir({ a: 'longer than the new text' });
+    linkSync(join(dir, 'a'), join(dir, 'b'));
+    await diskFiles.write(join(dir, 'a'), fresh);
+    assert.deepEqual(readFileSync(join(dir, 'b')), fresh);
+  });
+
+  it('never shows half a file, to a reader or after a kill', async () => {
+    const size = 4e6;
+    const path = join(scratchDir({ a: Buffer.alloc(size) }), 'a');
+    const writer = `const { diskFiles } = require(${JSON.stringify(resolve('src/tools/disk.ts'))});
+      (async () => { for (let n = 1; ; n++) { await diskFiles.write(process.argv[1], Buffer.alloc(${size}, n)); console.log(n); } })();`;
+    const child = spawn(process.execPath, ['--import=tsx', '-e', writer, path]);
+    const isWhole = (bytes = readFileSync(path)) => bytes.equals(Buffer.alloc(size, bytes[0]));
+    await once(child.stdout, 'data');
+    const seen = Array.from({ length: 30 }, () => isWhole());
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+    assert.ok(seen.every(Boolean) && isWhole());
+  });
+});
