@@ -52,7 +52,8 @@ const BETA_FEATURES: Feature[] = [
   { field: 'context_management', betas: ['context-management-2025-06-27'], usedBy: (body) => body.context_management },
 ];
 
-export const KNOWN_BETAS = BETA_FEATURES.flatMap((feature) => feature.betas);
+/** The SDK adds the first by itself when it counts tokens. */
+export const KNOWN_BETAS = ['token-counting-2024-11-01', ...BETA_FEATURES.flatMap((feature) => feature.betas)];
 
 export function checkBetas(body: Body, sent: string[], accepted: string[]): void {
   const unknown = sent.find((beta) => !accepted.includes(beta));

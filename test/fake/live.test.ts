@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { CHECKS } from '../../scripts/live/checks';
+import { keyFrom, runChecks } from '../../scripts/live/run';
+import type { FakeOptions, Recorded, Reply } from '../../src/fake/server';
+import { MODEL, useFake } from './support';
+
+/** Does as the checks' prompts ask, and calls Stamp only once it can see the schema. */
+const obliging =
+  (thinking: string) =>
+  ({ text, blocks }: Recorded): Reply => {
+    if (text.includes('ink_colour_7')) return { calls: [['Stamp', { ink_colour_7: 'red' }]] };
+    if (blocks.at(-1)?.text.includes('Call Lookup')) return { thinking, calls: [['Lookup', { number: '1361' }]] };
+    return { text: 'Found' };
+  };
+
+describe('the live checks, against the fake API', () => {
+  const fake = useFake({ respond: obliging('1361 is prime.') });
+  const wait = async (ms: number) => void (fake.seconds += ms / 1000);
+  const run = (slow = true) => runChecks({ apiKey: fake.api.apiKey, baseURL: fake.api.url }, { slow, wait });
+
+  it('all hold on an API that behaves as assumed, for cents', async () => {
+    const { findings, usd } = await run();
+    assert.deepEqual(
+      findings.filter(({ verdict }) => verdict !== 'holds'),
+      [],
+    );
+    assert.equal(findings.length, CHECKS.length);
+    assert.equal(usd.toFixed(6), fake.api.usd.toFixed(6));
+    assert.ok(usd < 0.05, `$${usd}`);
+  });
+
+  it('wait only when asked to', async () => {
+    await run(false);
+    assert.equal(fake.seconds, 0);
+  });
+
+  const DEPARTURES: [FakeOptions, RegExp][] = [
+    [{ rejectMidTurnFold: true }, /middle of a turn/],
+    [{ renewsShorter: false }, /renews the shorter/],
+    [{ rejectFields: ['diagnostics'] }, /Diagnostics/],
+    [{ models: { [MODEL]: { cacheMinimum: 600 } } }, /just over 512/],
+    [{ models: { [MODEL]: { effortMessages: false } } }, /effort message/],
+    [{ models: { [MODEL]: { prefixCheck: false } } }, /drop_block/],
+  ];
+  for (const [options, claim] of DEPARTURES) {
+    it(`single out the claim that ${JSON.stringify(options)} breaks`, async () => {
+      Object.assign(fake.api.options, options);
+      const failed = (await run()).findings.filter(({ verdict }) => verdict === 'fails');
+      assert.equal(failed.length, 1, JSON.stringify(failed));
+      assert.match(failed[0].claim, claim);
+    });
+  }
+
+  it('do not pass on thinking that never happened', async () => {
+    fake.api.options.respond = obliging('');
+    assert.equal((await run()).findings.filter(({ verdict }) => verdict === 'unclear').length, 5);
+  });
+
+  it('stop at a bad key', async () => {
+    fake.api.options.apiKey = 'another';
+    await assert.rejects(run(), { status: 401 });
+    assert.equal(fake.api.requests.length, 1);
+  });
+
+  it('take their key from one variable, and never in CI', () => {
+    assert.equal(keyFrom({ STRATA_LIVE_KEY: ' key\n' }), 'key');
+    assert.throws(() => keyFrom({ ANTHROPIC_API_KEY: 'key' }), /STRATA_LIVE_KEY/);
+    assert.throws(() => keyFrom({ STRATA_LIVE_KEY: 'key', CI: 'true' }), /CI is set/);
+  });
+});
