@@ -86,7 +86,7 @@ export class ScriptedModel {
     this.index++;
     this.detours = 0;
     this.busy = calls.length > 0;
-    return { reply, seconds: this.busy ? (this.next?.wait ?? 0) : 0 };
+    return { reply, seconds: this.busy ? (this.steps[this.index]?.wait ?? 0) : 0 };
   }
 
   private checkThinkingCameBack(blocks: PromptBlock[]): void {
