@@ -1,0 +1,4 @@
+import { main } from './setup/main';
+import { writeNotices } from './setup/notices';
+
+main(writeNotices);

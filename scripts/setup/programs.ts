@@ -1,0 +1,63 @@
+// Finds the editor and the browser, and installs them where the machine has the means.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { messageOf } from '../../src/system/errors';
+import { ROOT } from './main';
+
+const CONDA_PACKAGE = 'code-server=4.114.0';
+const CONDA_PREFIX = join(ROOT, '.cache/code-server');
+const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+const CHROME_PATHS = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+];
+
+export function onPath(name: string): string | undefined {
+  const files = process.platform === 'win32' ? [`${name}.exe`, `${name}.cmd`] : [name];
+  const dirs = (process.env.PATH ?? '').split(delimiter);
+  return dirs.flatMap((dir) => files.map((file) => join(dir, file))).find((path) => existsSync(path));
+}
+
+const succeeds = (file: string, ...args: string[]) => spawnSync(file, args, { stdio: 'inherit' }).status === 0;
+
+export const hasDisplay = (): boolean =>
+  process.platform !== 'linux' || Boolean(process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY);
+
+/** Desktop VS Code as `@vscode/test-electron` downloads it, or undefined where it cannot be had or shown. */
+export async function downloadDesktop(): Promise<string | undefined> {
+  if (!hasDisplay()) return undefined;
+  const { downloadAndUnzipVSCode } = await import('@vscode/test-electron');
+  return downloadAndUnzipVSCode({ timeout: 5000 }).catch((error: unknown) => {
+    console.error(`VS Code could not be downloaded (${messageOf(error)}), so code-server stands in for it.`);
+    return undefined;
+  });
+}
+
+export const findCodeServer = (): string | undefined =>
+  onPath('code-server') ?? [join(CONDA_PREFIX, 'bin/code-server')].find((path) => existsSync(path));
+
+export function ensureCodeServer(): string {
+  const install = ['create', '--yes', '--prefix', CONDA_PREFIX, '--channel', 'conda-forge', CONDA_PACKAGE];
+  const installer = ['micromamba', 'mamba', 'conda'].find(onPath);
+  if (!findCodeServer() && installer) {
+    console.error(`Installing code-server from conda-forge into ${CONDA_PREFIX}…`);
+    succeeds(installer, ...install, '--override-channels', '--quiet');
+  }
+  const program = findCodeServer();
+  if (program) return program;
+  throw new Error(`code-server is needed. Put it on the PATH, or install it with:\n  micromamba ${install.join(' ')}`);
+}
+
+const findChromium = () => CHROMIUM_NAMES.map(onPath).find(Boolean) ?? CHROME_PATHS.find((path) => existsSync(path));
+
+export function ensureChromium(): string {
+  if (!findChromium() && process.getuid?.() === 0 && onPath('apt-get')) {
+    console.error('Installing Chromium with apt-get…');
+    if (succeeds('apt-get', 'update', '-qq')) succeeds('apt-get', 'install', '-yqq', 'chromium');
+  }
+  const program = findChromium();
+  if (program) return program;
+  throw new Error('Chromium or Chrome is needed. On Debian, install it with:\n  sudo apt-get install chromium');
+}

@@ -1,0 +1,20 @@
+import { createVSIX } from '@vscode/vsce';
+import { stat } from 'node:fs/promises';
+import { bundleExtension } from './bundles';
+import { ROOT } from './main';
+
+const MAX_BYTES = 2_000_000;
+
+/** Builds the extension and writes it to `packagePath`. */
+export async function writeVsix(packagePath: string): Promise<void> {
+  await bundleExtension();
+  await createVSIX({
+    cwd: ROOT,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+  });
+  const { size } = await stat(packagePath);
+  if (size >= MAX_BYTES) throw new Error(`${packagePath} has ${size} bytes, and must stay under ${MAX_BYTES}.`);
+}

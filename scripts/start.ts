@@ -1,0 +1,63 @@
+// Opens VS Code with Strata on a scratch copy of the sample project.
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Env } from '../src/system/process';
+import { copySample, sampleIn } from '../src/vscode/sample';
+import { bundleExtension } from './setup/bundles';
+import { installVsix, startCodeServer } from './setup/code-server';
+import { main, ROOT } from './setup/main';
+import { downloadDesktop, findCodeServer, hasDisplay, onPath } from './setup/programs';
+import { writeVsix } from './setup/vsix';
+
+/** Kept between runs, so that a key or an endpoint that was set there is still set. */
+const PROFILE = join(ROOT, '.cache/profile');
+
+async function openDesktop(program: string, folder: string, env: Env) {
+  await bundleExtension();
+  const args = [
+    `--extensionDevelopmentPath=${ROOT}`,
+    `--user-data-dir=${join(PROFILE, 'desktop')}`,
+    `--extensions-dir=${join(PROFILE, 'desktop-extensions')}`,
+    '--disable-workspace-trust',
+    '--skip-welcome',
+    '--wait',
+    folder,
+  ];
+  console.log('Opening VS Code. Close its window to stop.');
+  // Windows runs a .cmd file only through its shell.
+  const child = program.endsWith('.cmd')
+    ? spawn([program, ...args].map((word) => `"${word}"`).join(' '), { env, stdio: 'inherit', shell: true })
+    : spawn(program, args, { env, stdio: 'inherit' });
+  await once(child, 'exit');
+  if (child.exitCode) throw new Error(`${program} ended with code ${child.exitCode}.`);
+}
+
+async function serve(folder: string, env: Env) {
+  await writeVsix(join(PROFILE, 'strata.vsix'));
+  await installVsix(PROFILE, 'strata.vsix', env);
+  const PASSWORD = randomBytes(12).toString('hex');
+  const server = await startCodeServer(PROFILE, ['--auth', 'password', '--disable-workspace-trust'], {
+    ...env,
+    PASSWORD,
+    HASHED_PASSWORD: undefined,
+  });
+  console.log(`\nOpen      ${server.url}/?folder=${encodeURIComponent(folder)}\nPassword  ${PASSWORD}\n`);
+  console.log('Press Ctrl+C to stop.');
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, server.stop);
+  await server.ended;
+}
+
+main(async () => {
+  mkdirSync(PROFILE, { recursive: true });
+  const scratch = await copySample(ROOT);
+  process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+  const env = { ...process.env, STRATA_SAMPLE: scratch };
+  console.log('Without a key or an endpoint, Strata starts in its offline demo.');
+
+  const installed = hasDisplay() ? onPath('code') : undefined;
+  const desktop = installed ?? (findCodeServer() ? undefined : await downloadDesktop());
+  await (desktop ? openDesktop(desktop, sampleIn(scratch), env) : serve(sampleIn(scratch), env));
+});

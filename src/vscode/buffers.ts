@@ -1,0 +1,76 @@
+// Files as the user sees them. A write goes straight to disk, so its bytes are exact and no save participant
+// runs; the editor then reloads the document, which it records as one step that can be undone.
+import { realpath } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { diskFiles } from '../tools/disk';
+import type { Files } from '../tools/types';
+import { nextEvent } from './events';
+import { keepUntouchedLines } from './keep-bytes';
+
+/** The editor's file watcher usually takes a fifth of this, and never reports an excluded folder. */
+const RELOAD_MS = 1000;
+
+const identity = (path: string) => realpath(path).catch(() => path);
+
+/** The open document of a file, by whichever spelling of its path it was opened. */
+async function documentOf(path: string, test: (document: vscode.TextDocument) => boolean) {
+  const documents = vscode.workspace.textDocuments.filter((each) => each.uri.scheme === 'file' && test(each));
+  if (!documents.length) return undefined;
+  const [wanted, ...paths] = await Promise.all([path, ...documents.map(({ fileName }) => fileName)].map(identity));
+  return documents[paths.findIndex((each) => each === wanted)];
+}
+
+async function unsavedBytes(document: vscode.TextDocument, disk: Uint8Array): Promise<Uint8Array> {
+  const options = { encoding: document.encoding };
+  const eol = document.eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n';
+  const edited = await vscode.workspace.encode(document.getText(), options);
+  const saved = (await vscode.workspace.decode(disk, options)).replace(/\r\n?|\n/g, eol);
+  const bytes = keepUntouchedLines(disk, await vscode.workspace.encode(saved, options), edited);
+  if (bytes) return bytes;
+  throw new Error(
+    `${document.fileName} has unsaved changes that would alter its line ends or encoding. Save it first.`,
+  );
+}
+
+/** The editor reloads only documents without unsaved changes, and only this command skips save participants. */
+async function saveAsTyped(document: vscode.TextDocument): Promise<void> {
+  const toFront = (shown: vscode.TextDocument) => vscode.window.showTextDocument(shown, { preserveFocus: true });
+  const front = vscode.window.activeTextEditor?.document;
+  // The command saves whatever is in front.
+  await toFront(document);
+  await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+  if (front && front !== document && front.uri.scheme === 'file') await toFront(front);
+  if (document.isDirty) {
+    throw new Error(`${document.fileName} has unsaved changes that could not be saved. Save or revert it first.`);
+  }
+}
+
+export class Buffers implements Files {
+  private readonly saving = new Set<vscode.TextDocument>();
+
+  async read(path: string): Promise<Uint8Array> {
+    const disk = await diskFiles.read(path);
+    const unsaved = await documentOf(path, ({ isDirty }) => isDirty);
+    return unsaved ? unsavedBytes(unsaved, disk) : disk;
+  }
+
+  async write(path: string, bytes: Uint8Array): Promise<void> {
+    const open = await documentOf(path, () => true);
+    if (open?.isDirty) {
+      this.saving.add(open);
+      await saveAsTyped(open).finally(() => this.saving.delete(open));
+    }
+    // Loading a closed file gives it an undo history. A new or binary file has none to give.
+    if (!open) await vscode.workspace.openTextDocument(path).then(undefined, () => undefined);
+    const reloaded = open && nextEvent(vscode.workspace.onDidChangeTextDocument, (e) => e.document === open, RELOAD_MS);
+    await diskFiles.write(path, bytes);
+    await reloaded;
+  }
+
+  /** Leaves out the saves that `write` makes. */
+  onUserSave(listener: (path: string) => void): vscode.Disposable {
+    return vscode.workspace.onDidSaveTextDocument((document) => {
+      if (document.uri.scheme === 'file' && !this.saving.has(document)) listener(document.uri.fsPath);
+    });
+  }
+}

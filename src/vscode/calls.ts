@@ -1,0 +1,105 @@
+// The calls that a webview may make, and the arguments that each accepts.
+import * as z from 'zod';
+import type { HostApi } from '../view/api';
+
+export const Effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max']);
+export const Mode = z.enum(['default', 'acceptEdits', 'plan', 'bypassPermissions']);
+
+const Image = z.object({
+  type: z.literal('image'),
+  source: z.object({
+    type: z.literal('base64'),
+    media_type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+    data: z.string(),
+  }),
+});
+
+const Answer = z.object({
+  accept: z.boolean(),
+  always: z.boolean().optional(),
+  text: z.string().optional(),
+  choices: z.array(z.string()).optional(),
+});
+
+const Action = z.enum([
+  'setApiKey',
+  'chooseEndpoint',
+  'startDemo',
+  'endDemo',
+  'openFolder',
+  'manageTrust',
+  'openSettings',
+  'showNextRequest',
+  'exportMarkdown',
+  'attachKnowledge',
+  'continueAudit',
+]);
+
+const text = z.string();
+const none = z.tuple([]);
+const oneText = z.tuple([text]);
+const oneFlag = z.tuple([z.boolean()]);
+const maybeText = z.tuple([text.optional()]);
+
+const CALLS: { [Method in keyof HostApi]: z.ZodType<Parameters<HostApi[Method]>> } = {
+  snapshot: none,
+  itemsBefore: oneText,
+  send: z.tuple([text, z.array(Image).optional()]),
+  stop: none,
+  unqueue: oneText,
+  answer: z.tuple([text, Answer]),
+  choose: z.tuple([z.object({ model: text.optional(), effort: Effort.nullish(), mode: Mode.optional() })]),
+  fold: maybeText,
+  compact: maybeText,
+  undoShrink: oneText,
+  skipPlanned: oneFlag,
+  pin: z.tuple([text, z.boolean()]),
+  clear: maybeText,
+  keepWarm: oneFlag,
+  resolvePending: z.tuple([z.enum(['now', 'later'])]),
+  rewindPoints: none,
+  rewindPlan: oneText,
+  rewind: z.tuple([
+    z.object({ id: text, restore: z.enum(['conversation', 'files', 'both']), overwrite: z.array(text) }),
+  ]),
+  returnTo: oneText,
+  revertFile: z.tuple([text, text]),
+  conversations: oneText,
+  resume: oneText,
+  contextReport: none,
+  timeline: none,
+  usageReport: none,
+  recall: oneText,
+  fullText: oneText,
+  promptHistory: none,
+  approve: oneText,
+  switchServer: z.tuple([text, z.boolean()]),
+  detachKnowledge: oneText,
+  stopJob: oneText,
+  openFile: z.tuple([text, z.number().int().min(0).optional()]),
+  openText: z.tuple([text, text]),
+  openLink: z.tuple([z.url({ protocol: /^(https?|mailto)$/ })]),
+  showEdit: oneText,
+  showPending: oneText,
+  reviewChanges: z.tuple([text, text.optional()]),
+  findFiles: oneText,
+  copy: oneText,
+  shareEditor: oneFlag,
+  saveDraft: oneText,
+  loadDraft: none,
+  sendWithCtrlEnter: none,
+  audit: none,
+  run: z.tuple([Action]),
+};
+
+const isMethod = (name: string): name is keyof HostApi => Object.hasOwn(CALLS, name);
+
+/** Calls the first of `apis` that has the method. Throws unless it is part of `HostApi` and the arguments fit. */
+export function dispatch(apis: Partial<HostApi>[], method: string, args: unknown[]): unknown {
+  const api = isMethod(method) && apis.find((candidate) => candidate[method]);
+  if (!api) throw new Error(`"${method}" cannot be done here.`);
+  // JSON turns an undefined argument into null.
+  const checked = CALLS[method].safeParse(args.map((arg) => arg ?? undefined));
+  if (!checked.success) throw new Error(`"${method}" was given invalid input: ${z.prettifyError(checked.error)}`);
+  return Reflect.apply(api[method] as () => unknown, api, checked.data);
+}

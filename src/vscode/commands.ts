@@ -1,0 +1,105 @@
+// The palette. Commands that the chat also has do the same through the agent.
+import { isAbsolute, relative } from 'node:path';
+import * as vscode from 'vscode';
+import type { Screen } from '../view/types';
+import { describeEditor } from './active-editor';
+import type { Connection } from './connection';
+import type { EditDiffs } from './edit-diffs';
+import { inspect } from './inspector';
+import { pickMemory } from './memory-picker';
+import { reportError } from './report';
+import { pickRewind } from './rewind-picker';
+import type { Session } from './session';
+import type { Sidebar } from './sidebar';
+import { chooseStatusFields } from './status-bar';
+import type { Texts } from './texts';
+
+interface Parts {
+  context: vscode.ExtensionContext;
+  session: Session;
+  sidebar: Sidebar;
+  connection: Connection;
+  diffs: EditDiffs;
+  texts: Texts;
+}
+
+/** A mention rather than the text itself, so that deny rules still decide what the model reads. */
+function mentionOf(editor: vscode.TextEditor, root: string): string {
+  const { path, selection } = describeEditor(editor);
+  const inside = relative(root, path);
+  const name = inside.startsWith('..') || isAbsolute(inside) ? path : inside;
+  const target = name + (selection ? `#L${selection.from}-${selection.to}` : '');
+  return /\s/.test(target) ? `@"${target}" ` : `@${target} `;
+}
+
+function commandsOf({ context, session, sidebar, connection, diffs, texts }: Parts) {
+  const open = (screen: Screen) => () => sidebar.reveal((page) => page.patch({ type: 'open', screen }));
+
+  /** The chat shows an action's progress, its questions and its outcome. */
+  const inChat = (action: () => Promise<void>) => async () => {
+    await sidebar.reveal();
+    await action();
+  };
+
+  const connect = (ask: () => Promise<boolean>) => async () => {
+    if (await ask()) await session.endDemo();
+  };
+
+  return {
+    openChat: () => sidebar.reveal(),
+    compact: inChat(() => session.agent.compact()),
+    clear: inChat(() => session.agent.clear()),
+    fold: inChat(() => session.agent.fold()),
+    stop: () => session.agent.stop(),
+    async rewind() {
+      const request = await pickRewind(session.agent);
+      if (request) await inChat(() => session.agent.rewind(request))();
+    },
+    resume: open('resume'),
+    showContext: open('context'),
+    showUsage: open('usage'),
+    showNextRequest: async () => texts.show('Next request.json', await session.agent.nextRequest()),
+    applyPending: () => session.agent.resolvePending('now'),
+    acceptEdit: (uri?: vscode.Uri) => diffs.answer(true, uri),
+    rejectEdit: (uri?: vscode.Uri) => diffs.answer(false, uri),
+
+    async addSelection() {
+      const editor = vscode.window.activeTextEditor;
+      if (editor?.document.uri.scheme !== 'file') throw new Error('Select some text in a saved file first.');
+      const mention = mentionOf(editor, session.agent.state().conversation.root);
+      await sidebar.reveal((page) => {
+        page.insert(mention);
+        page.focusInput();
+      });
+    },
+    openMemory: () => pickMemory(session.agent),
+    async attachKnowledge() {
+      const options = { title: 'Attach Project Knowledge', openLabel: 'Attach', canSelectMany: true };
+      const paths = (await vscode.window.showOpenDialog(options))?.map(({ fsPath }) => fsPath);
+      if (paths) await inChat(() => session.agent.attachKnowledge(paths))();
+    },
+    async exportMarkdown() {
+      const content = session.agent.exportMarkdown();
+      await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
+    },
+    inspectTranscript: () => inspect(context.extensionUri, session, sidebar),
+
+    setApiKey: connect(() => connection.askForKey()),
+    removeApiKey: () => connection.removeKey(),
+    chooseEndpoint: connect(() => connection.askForEndpoint()),
+    startDemo: inChat(() => session.startDemo()),
+    endDemo: () => session.endDemo(),
+    chooseStatusFields,
+    openSettings: () => vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${context.extension.id}`),
+    openWalkthrough: () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+  } satisfies Record<string, (uri?: vscode.Uri) => unknown>;
+}
+
+export function registerCommands(parts: Parts): vscode.Disposable[] {
+  return Object.entries(commandsOf(parts)).map(([name, command]) =>
+    vscode.commands.registerCommand(`strata.${name}`, (uri?: vscode.Uri) =>
+      Promise.resolve(uri).then<unknown>(command).catch(reportError),
+    ),
+  );
+}

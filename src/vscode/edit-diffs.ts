@@ -1,0 +1,64 @@
+// An edit that waits for approval is shown in the diff view, for as long as it waits.
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { reportError } from './report';
+import type { Session } from './session';
+import { EDIT_SCHEME, type Texts } from './texts';
+
+/** Someone who typed this recently is still at it, and their editor must stay where it is. */
+const TYPING_MS = 5000;
+
+const askIdOf = ({ input }: vscode.Tab) =>
+  input instanceof vscode.TabInputTextDiff && input.modified.scheme === EDIT_SCHEME ? input.modified.query : undefined;
+
+export class EditDiffs {
+  private shown?: string;
+  private typedAt = 0;
+  /** Tabs open and close in order, even when an edit is answered before its diff is up. */
+  private queue = Promise.resolve();
+
+  constructor(
+    private readonly session: Session,
+    private readonly texts: Texts,
+  ) {}
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from(
+      this.session.onState(({ asks }) => {
+        const next = asks.find((ask) => ask.kind === 'tool' && ask.edit)?.id;
+        if (next === this.shown) return;
+        this.shown = next;
+        this.queue = this.queue.then(() => this.replace(next)).catch(reportError);
+      }),
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.typedAt = Date.now();
+      }),
+    );
+  }
+
+  async show(askId: string, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
+    const edit = this.session.agent.editOf(askId);
+    if (!edit) return;
+    const before = this.texts.add(edit.path, edit.before, { query: askId });
+    const after = this.texts.add(edit.path, edit.after, { scheme: EDIT_SCHEME, query: askId });
+    const title = `${basename(edit.path)} (proposed edit)`;
+    await vscode.commands.executeCommand('vscode.diff', before, after, title, { preview: false, ...options });
+  }
+
+  /** Answers the edit of a diff's title bar, or else of the active tab. */
+  answer(accept: boolean, uri?: vscode.Uri): void {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const askId = uri?.query ?? (tab && askIdOf(tab));
+    if (askId) this.session.agent.answer(askId, { accept });
+  }
+
+  private async replace(askId: string | undefined): Promise<void> {
+    const { asks } = this.session.agent.state();
+    const answered = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter((tab) => askIdOf(tab) && !asks.some(({ id }) => id === askIdOf(tab)));
+    await vscode.window.tabGroups.close(answered, true);
+    const viewColumn = Date.now() - this.typedAt < TYPING_MS ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    if (askId) await this.show(askId, { preserveFocus: true, viewColumn });
+  }
+}

@@ -1,0 +1,56 @@
+// What the sidebar asks of the editor.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import * as vscode from 'vscode';
+import type { EditorAction, EditorApi } from '../view/api';
+import type { EditDiffs } from './edit-diffs';
+import { FileFinder } from './file-finder';
+import { reviewTurn, showPending } from './review';
+import type { Session } from './session';
+import { saveSetting, settings } from './settings';
+import type { Texts } from './texts';
+
+const DRAFT_KEY = 'draft';
+
+/** Every other action is the Strata command of its name. */
+const WORKBENCH_COMMANDS: Partial<Record<EditorAction, string>> = {
+  openFolder: 'vscode.openFolder',
+  manageTrust: 'workbench.trust.manage',
+};
+
+/** What any of Strata's webviews may do. */
+export const pageApi: Pick<EditorApi, 'openLink' | 'copy'> = {
+  async openLink(url) {
+    await vscode.env.openExternal(vscode.Uri.parse(url, true));
+  },
+  copy: async (text) => vscode.env.clipboard.writeText(text),
+};
+
+export async function openFile(path: string, line?: number): Promise<void> {
+  if (!existsSync(path)) throw new Error(`${path} does not exist.`);
+  const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+  await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path), { selection });
+}
+
+export function editorApi(session: Session, texts: Texts, diffs: EditDiffs, memento: vscode.Memento): EditorApi {
+  const finder = new FileFinder();
+  const root = () => session.agent.state().conversation.root;
+  return {
+    ...pageApi,
+    openFile: (path, line) => openFile(resolve(root(), path), line),
+    openText: async (id, title) => texts.show(title, await session.agent.fullText(id)),
+    showEdit: (askId) => diffs.show(askId),
+    showPending: (path) => showPending(session.agent, texts, path),
+    reviewChanges: (turn, path) => reviewTurn(session.agent, texts, turn, path),
+    findFiles: async (query) =>
+      session.agent.state().conversation.roots.length ? finder.find(session.host.ripgrep(), root(), query) : [],
+    shareEditor: (on) => saveSetting('shareEditor', on),
+    saveDraft: (text) => void memento.update(DRAFT_KEY, text),
+    loadDraft: () => memento.get(DRAFT_KEY, ''),
+    sendWithCtrlEnter: () => settings().sendWithCtrlEnter,
+    audit: () => null,
+    async run(action) {
+      await vscode.commands.executeCommand(WORKBENCH_COMMANDS[action] ?? `strata.${action}`);
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type * as vscode from 'vscode';
+
+/** Resolves at the first event that passes `test`, or after `ms`. */
+export function nextEvent<T>(event: vscode.Event<T>, test: (value: T) => boolean, ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      listener.dispose();
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    const listener = event((value) => {
+      if (test(value)) done();
+    });
+  });
+}

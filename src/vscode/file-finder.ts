@@ -1,0 +1,33 @@
+// `@` completion.
+import { listFiles } from './ripgrep';
+
+const MAX_RESULTS = 30;
+/** One listing serves a whole burst of typing. */
+const FRESH_MS = 10_000;
+
+/** Names that start with the query come first, then names that hold it, then paths that do. */
+export function rankFiles(files: readonly string[], query: string): string[] {
+  const wanted = query.toLowerCase();
+  const ranks: [string[], string[], string[]] = [[], [], []];
+  for (const path of files) {
+    const lower = path.toLowerCase();
+    const at = lower.lastIndexOf(wanted);
+    if (at < 0) continue;
+    const name = lower.lastIndexOf('/') + 1;
+    const rank = ranks[lower.startsWith(wanted, name) ? 0 : at > name ? 1 : 2];
+    if (rank.length < MAX_RESULTS * 10) rank.push(path);
+  }
+  const shortestFirst = (a: string, b: string) => a.length - b.length || a.localeCompare(b);
+  return ranks.flatMap((rank) => rank.sort(shortestFirst)).slice(0, MAX_RESULTS);
+}
+
+export class FileFinder {
+  private listing?: { root: string; at: number; files: Promise<string[]> };
+
+  async find(ripgrep: string, root: string, query: string): Promise<string[]> {
+    if (this.listing?.root !== root || Date.now() - this.listing.at > FRESH_MS) {
+      this.listing = { root, at: Date.now(), files: listFiles(ripgrep, root) };
+    }
+    return rankFiles(await this.listing.files, query);
+  }
+}

@@ -1,0 +1,30 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import type { Host } from '../agent/host';
+import type { Files } from '../tools/types';
+import type { LastEditor } from './active-editor';
+import type { Connection } from './connection';
+import { editorDiagnostics } from './diagnostics';
+import { findRipgrep } from './ripgrep';
+import { settings } from './settings';
+
+export function editorHost(connection: Connection, lastEditor: LastEditor, files: Files): Host {
+  let ripgrep: string | undefined;
+  return {
+    place: () => ({
+      roots: (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : [])),
+      home: homedir(),
+      env: process.env,
+      platform: process.platform,
+      trusted: vscode.workspace.isTrusted,
+    }),
+    options: settings,
+    endpoint: () => connection.endpoint(),
+    editor: () => lastEditor.current(),
+    files,
+    diagnostics: editorDiagnostics,
+    ripgrep: () => settings().ripgrepPath ?? (ripgrep ??= findRipgrep(vscode.env.appRoot)),
+    interactive: true,
+    now: Date.now,
+  };
+}

@@ -1,0 +1,62 @@
+// A Claude Code transcript in a read-only tab.
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { HostApi } from '../view/api';
+import { dispatch } from './calls';
+import { pageApi } from './editor-api';
+import { plainLabel, shorten } from './plain';
+import type { Session } from './session';
+import { settings } from './settings';
+import type { Sidebar } from './sidebar';
+import { openPage } from './webview';
+
+const title = 'Strata: Inspect Claude Code Conversation';
+
+async function pickTranscript(session: Session): Promise<string | undefined> {
+  const { findTranscripts } = await import('../audit/find');
+  const items = findTranscripts(session.host.place()).then((found) => [
+    ...found.map(({ file, title, at, here }) => ({
+      file,
+      label: plainLabel(title),
+      description:
+        new Date(at).toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' }) +
+        (here ? ' · this workspace' : ''),
+    })),
+    { file: undefined, label: '$(folder-opened) Browse…', description: 'Any transcript (.jsonl)' },
+  ]);
+  const picked = await vscode.window.showQuickPick(items, { title, placeHolder: 'Open a conversation read-only' });
+  if (!picked) return undefined;
+  return (
+    picked.file ?? (await vscode.window.showOpenDialog({ title, filters: { Transcripts: ['jsonl'] } }))?.[0]?.fsPath
+  );
+}
+
+export async function inspect(extensionUri: vscode.Uri, session: Session, sidebar: Sidebar): Promise<void> {
+  const file = await pickTranscript(session);
+  if (file === undefined) return;
+  const { inspectTranscript } = await import('../agent/inspect');
+  const { entries, ...view } = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: 'Reading the transcript' },
+    () => inspectTranscript(file, settings().prices),
+  );
+
+  const name = shorten(view.report.title || basename(file), 40);
+  const panel = vscode.window.createWebviewPanel('strata.transcript', name, vscode.ViewColumn.Active, {
+    retainContextWhenHidden: true,
+  });
+  panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media/icon.png');
+  const api: Partial<HostApi> = {
+    ...pageApi,
+    audit: () => view,
+    async run(action) {
+      if (action !== 'continueAudit') return;
+      await session.endDemo();
+      await session.agent.importEntries(entries);
+      await sidebar.reveal();
+    },
+  };
+  const page = openPage(panel.webview, extensionUri, (method, args) => dispatch([api], method, args));
+  panel.onDidDispose(() => {
+    page.dispose();
+  });
+}

@@ -1,0 +1,14 @@
+// The workbench finds markup in most strings. These keep other people's text plain.
+
+/** For the status bar and quick picks, where `$(name)` is an icon. */
+export const plainLabel = (text: string): string =>
+  text
+    .replace(/\s+/g, ' ')
+    .replace(/\$\((?=[\w~-]+\))/g, '\\$(')
+    .trim();
+
+/** For notifications, where `[label](command:id)` is a link that runs a command. */
+export const plainMessage = (text: string): string => text.replaceAll('](', '] (');
+
+export const shorten = (text: string, max: number): string =>
+  text.length > max ? `${text.slice(0, max - 1).toWellFormed()}…` : text;

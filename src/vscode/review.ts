@@ -1,0 +1,42 @@
+// Diffs of what has already changed: an instruction file, or the files of a turn.
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import * as vscode from 'vscode';
+import type { Agent } from '../agent/agent';
+import type { ChangedFile } from '../view/types';
+import type { Texts } from './texts';
+
+export async function showPending(agent: Agent, texts: Texts, path: string): Promise<void> {
+  const change = agent.pendingChange(path);
+  if (!change) return;
+  const sides = [change.before, change.after].map((text) => texts.add(path, text ?? ''));
+  await vscode.commands.executeCommand('vscode.diff', ...sides, `${basename(path)} (in the prompt ↔ on disk)`);
+}
+
+function filesOfTurn(agent: Agent, turn: string): ChangedFile[] {
+  let page: ReturnType<Agent['itemsBefore']> = agent.snapshot();
+  for (;;) {
+    for (const item of page.items) if (item.kind === 'changes' && item.turn === turn) return item.files;
+    if (!page.earlier || !page.items[0]) return [];
+    page = agent.itemsBefore(page.items[0].id);
+  }
+}
+
+/** The file, then its two sides. The right one is the file itself, so that it can be edited there. */
+async function sidesOf(agent: Agent, texts: Texts, turn: string, path: string): Promise<vscode.Uri[]> {
+  const uri = vscode.Uri.file(resolve(agent.state().conversation.root, path));
+  const bytes = await agent.fileBefore(turn, path);
+  const before = bytes ? await vscode.workspace.decode(bytes, { uri }).then(undefined, () => '(binary)') : '';
+  return [uri, texts.add(uri.fsPath, before), existsSync(uri.fsPath) ? uri : texts.add(uri.fsPath, '')];
+}
+
+export async function reviewTurn(agent: Agent, texts: Texts, turn: string, path?: string): Promise<void> {
+  if (path !== undefined) {
+    const [, ...sides] = await sidesOf(agent, texts, turn, path);
+    await vscode.commands.executeCommand('vscode.diff', ...sides, `${basename(path)} (before the turn ↔ now)`);
+    return;
+  }
+  const files: vscode.Uri[][] = [];
+  for (const file of filesOfTurn(agent, turn)) files.push(await sidesOf(agent, texts, turn, file.path));
+  await vscode.commands.executeCommand('vscode.changes', 'Changes of the turn', files);
+}

@@ -1,0 +1,100 @@
+// The window's agent. Starting or ending the demo swaps it, which views see as a new snapshot.
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { type Agent, createAgent } from '../agent/agent';
+import type { Host } from '../agent/host';
+import type { Patch, ViewState } from '../view/types';
+import { type Demo, openDemo } from './demo';
+import { copySample, sampleIn } from './sample';
+
+/** The scratch folder of a demo that goes on after a reload. */
+const DEMO_KEY = 'demo';
+
+interface Running {
+  agent: Agent;
+  demo?: Demo;
+}
+
+async function run(host: Host, scratch: string | undefined): Promise<Running> {
+  const demo = scratch !== undefined && existsSync(sampleIn(scratch)) ? await openDemo(host, scratch) : undefined;
+  return { agent: await createAgent(demo?.host ?? host, { resume: 'latest' }), demo };
+}
+
+async function halt({ agent, demo }: Running): Promise<void> {
+  await agent.dispose();
+  await demo?.close();
+}
+
+export class Session {
+  private readonly patches = new vscode.EventEmitter<Patch>();
+  readonly onPatch = this.patches.event;
+  private unsubscribe?: () => void;
+  private swapping: Promise<unknown> = Promise.resolve();
+
+  /** `npm start` names its copy of the sample in STRATA_SAMPLE, for the demo to run on if there is no endpoint. */
+  static async open(context: vscode.ExtensionContext, host: Host): Promise<Session> {
+    const launched = process.env.STRATA_SAMPLE;
+    const scratch = launched && !(await host.endpoint()) ? launched : context.workspaceState.get<string>(DEMO_KEY);
+    return new Session(context, host, await run(host, scratch));
+  }
+
+  private constructor(
+    private readonly context: vscode.ExtensionContext,
+    readonly host: Host,
+    private running: Running,
+  ) {
+    this.connect();
+  }
+
+  get agent(): Agent {
+    return this.running.agent;
+  }
+
+  onState(listener: (state: ViewState) => void): vscode.Disposable {
+    return this.onPatch(({ type }) => {
+      if (type === 'state' || type === 'snapshot') listener(this.agent.state());
+    });
+  }
+
+  startDemo(): Promise<void> {
+    return this.inTurn(async () => {
+      if (!this.running.demo) await this.swap(await copySample(this.context.extensionPath));
+    });
+  }
+
+  endDemo(): Promise<void> {
+    return this.inTurn(async () => {
+      const scratch = this.running.demo?.scratch;
+      if (scratch === undefined) return;
+      await this.swap(undefined);
+      if (scratch !== process.env.STRATA_SAMPLE) await rm(scratch, { recursive: true, force: true });
+    });
+  }
+
+  close(): Promise<void> {
+    this.unsubscribe?.();
+    return halt(this.running);
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.swapping.then(work);
+    this.swapping = done.catch(() => undefined);
+    return done;
+  }
+
+  private async swap(scratch: string | undefined): Promise<void> {
+    const previous = this.running;
+    this.running = await run(this.host, scratch);
+    this.connect();
+    this.patches.fire({ type: 'snapshot', snapshot: this.agent.snapshot() });
+    await halt(previous);
+    await this.context.workspaceState.update(DEMO_KEY, scratch);
+  }
+
+  private connect(): void {
+    this.unsubscribe?.();
+    this.unsubscribe = this.agent.subscribe((patch) => this.patches.fire(patch));
+    void vscode.commands.executeCommand('setContext', 'strata.demo', this.running.demo !== undefined);
+  }
+}

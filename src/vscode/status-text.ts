@@ -1,0 +1,52 @@
+// What the status bar says.
+import { stripVTControlCharacters } from 'node:util';
+import { formatPercent, formatTokens, formatUsd, formatWarmth, plural } from '../view/format';
+import type { ViewState } from '../view/types';
+import { plainLabel, shorten } from './plain';
+
+export const STATUS_FIELDS = ['context', 'model', 'cache', 'cost', 'headroom'] as const;
+export type StatusField = (typeof STATUS_FIELDS)[number];
+
+const MAX_STATUS_LINE = 120;
+
+function fieldText(field: StatusField, state: ViewState, now: number): string | null {
+  const { meter, cache, choices, headroom } = state;
+  switch (field) {
+    case 'context':
+      return `${formatTokens(meter.tokens)} (${formatPercent(meter.tokens, meter.window)})`;
+    case 'model':
+      return state.models.find(({ id }) => id === choices.model)?.name ?? choices.model;
+    case 'cache':
+      return `cache ${formatWarmth(cache.history, now)}`;
+    case 'cost':
+      return formatUsd(state.usd);
+    case 'headroom':
+      return headroom === null ? null : `${formatPercent(headroom, 1)} headroom`;
+  }
+}
+
+/** The context meter is always there, whichever fields are chosen. */
+export function statusText(state: ViewState, fields: readonly StatusField[], now: number): string {
+  const shown = STATUS_FIELDS.filter((field) => field === 'context' || fields.includes(field));
+  return plainLabel(
+    [
+      state.demo && 'Demo',
+      ...shown.map((field) => fieldText(field, state, now)),
+      state.meter.nearCompaction && 'compacts soon',
+      state.pending.length > 0 && `${state.pending.length} pending`,
+      state.statusLine && shorten(stripVTControlCharacters(state.statusLine), MAX_STATUS_LINE),
+    ]
+      .filter(Boolean)
+      .join(' · '),
+  );
+}
+
+/** Why the status bar has its warning colour. */
+export function statusWarnings({ meter, pending, pendingDeferred }: ViewState): string[] {
+  return [
+    meter.nearCompaction && 'The context is close to being compacted.',
+    pending.length > 0 &&
+      !pendingDeferred &&
+      `${plural(pending.length, 'instruction file')} changed, which the model has not seen.`,
+  ].filter((warning) => warning !== false);
+}

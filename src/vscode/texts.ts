@@ -1,0 +1,33 @@
+// Read-only documents made from strings.
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+
+/** The scheme of a proposed edit is its own, since that is what puts Accept and Reject in the title bar. */
+export const EDIT_SCHEME = 'strata-edit';
+const TEXT_SCHEME = 'strata-text';
+
+export class Texts {
+  private readonly contents = new Map<string, string>();
+
+  register(): vscode.Disposable {
+    const provider: vscode.TextDocumentContentProvider = {
+      provideTextDocumentContent: (uri) => this.contents.get(uri.toString()) ?? 'Open this again from the chat.',
+    };
+    return vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, provider),
+      vscode.workspace.registerTextDocumentContentProvider(EDIT_SCHEME, provider),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.contents.delete(uri.toString())),
+    );
+  }
+
+  /** `path` gives the tab its name and its language. */
+  add(path: string, text: string, { scheme = TEXT_SCHEME, query = randomUUID() as string } = {}): vscode.Uri {
+    const uri = vscode.Uri.file(path).with({ scheme, authority: '', query });
+    this.contents.set(uri.toString(), text);
+    return uri;
+  }
+
+  async show(title: string, text: string): Promise<void> {
+    await vscode.window.showTextDocument(this.add(title.replace(/[/\\\s]+/g, ' '), text));
+  }
+}

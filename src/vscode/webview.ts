@@ -1,0 +1,68 @@
+// Loads the Preact bundle into a webview, and connects it to the host.
+import { createBirpc } from 'birpc';
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { WebviewApi } from '../view/api';
+import { reportError } from './report';
+
+export type Page = WebviewApi & vscode.Disposable;
+
+function html(webview: vscode.Webview, dist: vscode.Uri): string {
+  const nonce = randomUUID();
+  const url = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    'img-src data:',
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  return `<!DOCTYPE html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Strata</title>
+    <link rel="stylesheet" href="${url('webview.css')}">
+  </head>
+  <body>
+    <div id="root"></div>
+    <script nonce="${nonce}" src="${url('webview.js')}"></script>
+  </body>
+</html>`;
+}
+
+export function openPage(
+  webview: vscode.Webview,
+  extensionUri: vscode.Uri,
+  onCall: (method: string, args: unknown[]) => unknown,
+): Page {
+  let listener: vscode.Disposable | undefined;
+  const rpc = createBirpc<WebviewApi, object, false>(
+    {},
+    {
+      proxify: false,
+      post: (message) => webview.postMessage(message),
+      on: (receive) => (listener = webview.onDidReceiveMessage(receive)),
+      resolver:
+        (method) =>
+        (...args: unknown[]) =>
+          onCall(method, args),
+      onFunctionError: reportError,
+    },
+  );
+  const dist = vscode.Uri.joinPath(extensionUri, 'dist');
+  webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
+  webview.html = html(webview, dist);
+  return {
+    patch: (patch) => void rpc.$callEvent('patch', patch),
+    focusInput: () => void rpc.$callEvent('focusInput'),
+    insert: (text) => void rpc.$callEvent('insert', text),
+    dispose() {
+      listener?.dispose();
+    },
+  };
+}

@@ -1,0 +1,159 @@
+import assert from 'node:assert/strict';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { Buffers } from '../../src/vscode/buffers';
+import { until } from '../support/files';
+import { closeAll, createFile, openNew, root } from './support/workspace';
+
+const buffers = new Buffers();
+const bytes = (text: string) => Buffer.from(text, 'latin1');
+const onDisk = (path: string) => readFileSync(path, 'latin1');
+const read = async (path: string) => Buffer.from(await buffers.read(path)).toString('latin1');
+const replace = async (path: string, from: string, to: string) =>
+  buffers.write(path, bytes((await read(path)).replace(from, to)));
+const type = (editor: vscode.TextEditor, line: number, text: string) =>
+  editor.edit((edit) => edit.insert(new vscode.Position(line, 0), text));
+
+async function undo(document: vscode.TextDocument, expected: string) {
+  await vscode.window.showTextDocument(document);
+  await vscode.commands.executeCommand('undo');
+  await until(() => document.getText() === expected);
+}
+
+describe('files through editor buffers', () => {
+  afterEach(closeAll);
+
+  it('reads unsaved text, and writes nothing by reading', async () => {
+    const { path, editor } = await openNew('read.txt', 'saved\n');
+    await type(editor, 0, 'typed ');
+    assert.equal(await read(path), 'typed saved\n');
+    assert.equal(onDisk(path), 'saved\n');
+  });
+
+  it('keeps both changes, leaves editor and disk in agreement, and undoes only its own', async () => {
+    const { path, editor, document } = await openNew('both.txt', 'one\ntwo\n');
+    await type(editor, 0, 'mine ');
+    await replace(path, 'two', 'agent');
+    assert.equal(onDisk(path), 'mine one\nagent\n');
+    await until(() => document.getText() === 'mine one\nagent\n');
+    assert.equal(document.isDirty, false);
+    await undo(document, 'mine one\ntwo\n');
+  });
+
+  it('undoes edits one by one', async () => {
+    const { path, document } = await openNew('steps.txt', 'a\n');
+    await replace(path, 'a', 'bb');
+    await until(() => document.getText() === 'bb\n');
+    await replace(path, 'bb', 'ccc');
+    await until(() => document.getText() === 'ccc\n');
+    await undo(document, 'bb\n');
+    await undo(document, 'a\n');
+  });
+
+  it('can undo an edit to a file that was not open', async () => {
+    const path = createFile('closed.txt', 'before\n');
+    await replace(path, 'before', 'after');
+    const { document } = await vscode.window.showTextDocument(vscode.Uri.file(path));
+    await until(() => document.getText() === 'after\n');
+    await undo(document, 'before\n');
+  });
+
+  it('saves the right file when another is in front, and leaves that one in front', async () => {
+    const behind = await openNew('behind.txt', 'x\n');
+    await type(behind.editor, 0, '1');
+    const front = await openNew('front.txt', 'y\n');
+    await type(front.editor, 0, '2');
+    await replace(behind.path, 'x', 'z');
+    assert.equal(onDisk(behind.path), '1z\n');
+    assert.equal(onDisk(front.path), 'y\n');
+    assert.equal(front.document.getText(), '2y\n');
+    await until(() => vscode.window.activeTextEditor?.document === front.document);
+  });
+
+  const KINDS = {
+    'a BOM': '\xef\xbb\xbfone\ntwo\nthree\n',
+    CRLF: 'one\r\ntwo\r\nthree',
+    'mixed line ends': 'one\r\ntwo\r\nthree\nfour\rfive\r\n',
+    'a Windows-1252 byte': 'one\ntwo\ncaf\xe9\n',
+  };
+  Object.entries(KINDS).forEach(([kind, content], index) => {
+    for (const typed of ['', 'typed ']) {
+      it(`keeps ${kind} in ${typed ? 'an unsaved' : 'a saved'} file`, async () => {
+        const { path, editor, document } = await openNew(`bytes-${index}-${typed.length}.txt`, bytes(content));
+        if (typed) await type(editor, 1, typed);
+        await replace(path, 'one', 'first');
+        await until(() => document.getText().startsWith('first'));
+        assert.equal(onDisk(path), content.replace('one', 'first').replace('two', `${typed}two`));
+        assert.equal(document.isDirty, false);
+      });
+    }
+  });
+
+  it('reads an unsaved UTF-16 file in its own encoding', async () => {
+    const { path, editor } = await openNew('wide.txt', Buffer.from('\ufeffViệt\n', 'utf16le'));
+    await type(editor, 0, 'Tiếng ');
+    assert.equal(Buffer.from(await buffers.read(path)).toString('utf16le'), '\ufeffTiếng Việt\n');
+  });
+
+  it('runs no formatter and no other save participant', async () => {
+    const settings = ['editor.formatOnSave', 'files.trimTrailingWhitespace', 'files.insertFinalNewline'];
+    const set = (on?: boolean) => settings.map((name) => vscode.workspace.getConfiguration().update(name, on, true));
+    await Promise.all(set(true));
+    const formatter = vscode.languages.registerDocumentFormattingEditProvider('plaintext', {
+      provideDocumentFormattingEdits: () => [vscode.TextEdit.insert(new vscode.Position(0, 0), 'FORMATTED ')],
+    });
+    try {
+      const { path, editor, document } = await openNew('format.txt', 'one  \ntwo');
+      await type(editor, 0, 'typed ');
+      await replace(path, 'two', 'three');
+      await until(() => document.getText() === 'typed one  \nthree');
+      assert.equal(onDisk(path), 'typed one  \nthree');
+
+      await type(editor, 0, '!');
+      await vscode.commands.executeCommand('workbench.action.files.save');
+      assert.equal(onDisk(path), 'FORMATTED !typed one\nthree\n', "the user's own save is still formatted");
+    } finally {
+      formatter.dispose();
+      await Promise.all(set(undefined));
+    }
+  });
+
+  it('refuses to choose between unsaved text and a newer file on disk', async () => {
+    const { path, editor, document } = await openNew('conflict.txt', 'base\n');
+    await type(editor, 0, 'typed ');
+    writeFileSync(path, 'changed from outside\n');
+    await assert.rejects(replace(path, 'base', 'agent'), /Save or revert it first/);
+    assert.equal(onDisk(path), 'changed from outside\n');
+    assert.equal(document.getText(), 'typed base\n');
+  });
+
+  it('finds the buffer under another spelling of its path', async () => {
+    const { editor } = await openNew('real/file.txt', 'saved\n');
+    symlinkSync(join(root, 'real'), join(root, 'alias'), 'junction');
+    await type(editor, 0, 'typed ');
+    assert.equal(await read(join(root, 'alias/file.txt')), 'typed saved\n');
+  });
+
+  it("reports the user's saves and not its own", async () => {
+    const saved: string[] = [];
+    const listener = buffers.onUserSave((path) => saved.push(path));
+    const { path, editor, document } = await openNew('saves.txt', 'a\n');
+    await type(editor, 0, '1');
+    await replace(path, 'a', 'bb');
+    await until(() => document.getText() === '1bb\n');
+    assert.deepEqual(saved, []);
+    await type(editor, 0, '2');
+    await document.save();
+    assert.deepEqual(saved, [path]);
+    listener.dispose();
+  });
+
+  it('creates folders, writes binary files, and rejects a missing file as fs does', async () => {
+    const path = join(root, 'new/folder/data.bin');
+    await assert.rejects(buffers.read(path), { code: 'ENOENT' });
+    await buffers.write(path, bytes('\0\x01\xff'));
+    await buffers.write(path, bytes('\0\x02\xfe'));
+    assert.equal(onDisk(path), '\0\x02\xfe');
+  });
+});
