@@ -49,6 +49,7 @@ describe('Edit', () => {
 
   const refusals: [string | Buffer, ReturnType<typeof edit>, RegExp][] = [
     ['a\nb\na\n', edit('a', 'c'), /occurs 2 times, first at lines 1, 3/],
+    ['a'.repeat(1e6), edit('a', '\n', true), /occurs over 10000 times/],
     ['aaa', edit('aa', 'b'), /occurs 2 times/],
     ['x\n\tif (a)\n\t\tb\n', edit('  if (a)\n    b', 'c'), /not in the file. Its first line is at line 2/],
     ['a', edit('a', 'a'), /are the same/],

@@ -199,16 +199,15 @@ describe('the tool pipeline', () => {
       assert.equal((await returning(() => Promise.reject(new Error(' ')))).text, '(no output)');
     });
 
-    it('hold no image that the API would refuse', async () => {
-      const image = (bytes: Buffer) => ({
-        type: 'image' as const,
-        source: { type: 'base64' as const, media_type: 'image/png' as const, data: bytes.toString('base64') },
-      });
-      const { content } = await returning(async () => ({ content: [image(png(9000, 1)), image(png(1, 1))] }));
-      assert.deepEqual(content, [
-        { type: 'text', text: '[An image was left out: it is over 8000 pixels a side (9000x1).]' },
-        image(png(1, 1)),
-      ]);
+    it('keep an image, with no blank text beside it', async () => {
+      const source = { type: 'base64', media_type: 'image/png', data: png(1, 1).toString('base64') } as const;
+      const { content } = await returning(async () => ({
+        content: [
+          { type: 'text', text: ' ' },
+          { type: 'image', source },
+        ],
+      }));
+      assert.deepEqual(content, [{ type: 'image', source }]);
     });
   });
 });

@@ -4,7 +4,7 @@ import { stat } from 'node:fs/promises';
 import { codeOf } from '../../system/errors';
 import type { Files } from '../types';
 
-/** Decoding and hashing this much still takes well under the 50 ms that the extension host may be blocked. */
+/** Files are decoded and hashed whole on the extension host, which at this size takes some tens of milliseconds. */
 export const MAX_FILE_BYTES = 10_000_000;
 
 export const hashOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex').slice(0, 24);

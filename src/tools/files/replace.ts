@@ -1,6 +1,8 @@
 // Literal replacement that matches across line endings and keeps the file's own.
 import { lineAt, sharedEnds, withLf } from './lines';
 
+const MAX_MATCHES = 10_000;
+
 /** Maps offsets in `withLf(text)`, asked in rising order, to offsets in `text`. */
 function offsetsIn(text: string): (offset: number) => number {
   let dropped = 0;
@@ -11,21 +13,25 @@ function offsetsIn(text: string): (offset: number) => number {
   };
 }
 
-/** The ending of the line at `index`, or of the one before a last line that has none. */
-function endingAt(text: string, index: number): string {
-  const next = text.indexOf('\n', index);
-  return text[(next === -1 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
+/** Gives, for offsets asked in rising order, their line's ending; a last line without one takes the one before. */
+function endingsIn(text: string): (offset: number) => string {
+  const last = text.lastIndexOf('\n');
+  let next = -1;
+  return (offset) => {
+    if (next < offset) next = offset > last ? last : text.indexOf('\n', offset);
+    return text[next - 1] === '\r' ? '\r\n' : '\n';
+  };
 }
 
 /** Only what differs between `old` and `fresh` is rewritten, so the lines that merely anchor an edit keep their bytes. */
 function splice(text: string, starts: number[], old: string, fresh: string): string {
   const { head, tail } = sharedEnds(old, fresh);
   const inserted = fresh.slice(head, fresh.length - tail);
-  const offsetOf = offsetsIn(text);
+  const [offsetOf, endingAt] = [offsetsIn(text), endingsIn(text)];
   let [result, copied] = ['', 0];
   for (const start of starts) {
     const from = offsetOf(start + head);
-    result += text.slice(copied, from) + inserted.replaceAll('\n', () => endingAt(text, from));
+    result += text.slice(copied, from) + inserted.replaceAll('\n', endingAt(from));
     copied = offsetOf(start + old.length - tail);
   }
   return result + text.slice(copied);
@@ -45,7 +51,9 @@ export function replaceText(text: string, oldString: string, newString: string, 
   if (!old) throw new Error('old_string is empty, but the file is not. Give the text to replace.');
   const starts: number[] = [];
   // Overlapping matches make a single edit ambiguous too.
-  for (let at = flat.indexOf(old); at !== -1; at = flat.indexOf(old, at + (all ? old.length : 1))) starts.push(at);
+  for (let at = flat.indexOf(old); at !== -1; at = flat.indexOf(old, at + (all ? old.length : 1))) {
+    if (starts.push(at) > MAX_MATCHES) throw new Error(`old_string occurs over ${MAX_MATCHES} times. Use a script.`);
+  }
   if (starts.length === 0) throw notFound(flat, old);
   if (starts.length > 1 && !all) {
     const lines = starts.slice(0, 5).map((start) => lineAt(flat, start));
