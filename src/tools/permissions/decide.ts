@@ -1,20 +1,102 @@
+// The decision on a tool call: run it, ask the user, or refuse. It looks at the disk but changes nothing.
 import type { PermissionRule } from '../../project/types';
-import type { Access, Policy, Verdict } from './types';
+import { judgeFile } from './files';
+import { allow, ask, BYPASSED, quoted, refusedInPlan } from './findings';
+import { matchesPath, pathRestrictions } from './path-rules';
+import { inFreeFolder, locate } from './paths';
+import {
+  coversTool,
+  domainMatches,
+  hostOf,
+  namesTool,
+  phraseMatches,
+  restrictsParameter,
+  ruling,
+  specifies,
+  strictest,
+} from './rules';
+import { judgeCommand } from './shell/judge';
+import type { Access, Finding, Policy, Verdict } from './types';
 
 export type { Access, Policy, Verdict };
 
-export function decide(request: Access, policy: Policy): Verdict {
-  const readOnly = request.kind === 'read' || (request.kind === 'named' && request.readOnly);
-  const allowed = readOnly || policy.mode === 'bypassPermissions';
-  return { behavior: allowed ? 'allow' : 'ask', reason: `${policy.mode} mode`, byRule: false, readOnly };
+/** For a tool whose rules specify a domain or a name. */
+function judgeByName(
+  tool: string,
+  subject: string,
+  test: (specifier: string) => boolean,
+  otherwise: Finding,
+  policy: Policy,
+): Finding {
+  const byRule = ruling(policy.rules, subject, (rule) => coversTool(rule, tool) || specifies(rule, tool, test));
+  return byRule ?? (policy.mode === 'bypassPermissions' ? BYPASSED : otherwise);
 }
 
-export const readDenied = (path: string, policy: Policy): boolean =>
-  policy.rules.some((rule) => rule.behavior === 'deny' && rule.text === `Read(/${path})`);
+function judge(request: Access, policy: Policy): Verdict {
+  const { tool } = request;
+  switch (request.kind) {
+    case 'read':
+    case 'edit': {
+      const location = locate(request.path, policy.cwd, policy.platform);
+      return { ...judgeFile(request.kind, tool, location, policy), readOnly: request.kind === 'read' };
+    }
+    case 'command':
+      return judgeCommand(request, policy);
+    case 'fetch': {
+      const host = hostOf(request.url) ?? '';
+      const subject = `fetching from ${quoted(host || request.url)}`;
+      const always = /^[^*]+$/.test(host) ? `${tool}(domain:${host})` : undefined;
+      const otherwise = ask(`No rule allows ${subject}.`, always);
+      return {
+        ...judgeByName(tool, subject, (domain) => domainMatches(domain, host), otherwise, policy),
+        readOnly: true,
+      };
+    }
+    case 'named': {
+      const { name, readOnly } = request;
+      const subject = name ? `${tool}(${name})` : tool;
+      const test = (specifier: string) => name !== undefined && phraseMatches(specifier, name);
+      const otherwise = readOnly
+        ? allow(`${subject} changes nothing.`)
+        : ask(`No rule allows ${subject}.`, subject.includes('*') ? undefined : subject);
+      return { ...judgeByName(tool, subject, test, otherwise, policy), readOnly };
+    }
+  }
+}
 
+function planRefusal(request: Access, policy: Policy): Finding | undefined {
+  if (request.kind === 'command') return refusedInPlan(`${quoted(request.command)} is not known to be read-only`);
+  if (request.kind !== 'edit') return refusedInPlan(`${request.tool} may change things`);
+  const isMemory = inFreeFolder(locate(request.path, policy.cwd, policy.platform), 'edit', policy);
+  return isMemory ? undefined : refusedInPlan('files may not be changed');
+}
+
+export function decide(request: Access, policy: Policy): Verdict {
+  const { readOnly, ...finding } = judge(request, policy);
+  const restriction = ruling(
+    policy.rules,
+    `this use of ${request.tool}`,
+    (rule) => rule.behavior !== 'allow' && (coversTool(rule, request.tool) || restrictsParameter(rule, request)),
+  );
+  const plan = policy.mode === 'plan' && !readOnly ? planRefusal(request, policy) : undefined;
+  return { ...(strictest([restriction, finding, plan].filter((each) => each !== undefined)) ?? finding), readOnly };
+}
+
+/** Whether a deny rule keeps this file from the model, by whatever route. */
+export function readDenied(path: string, policy: Policy): boolean {
+  const rules = pathRestrictions('read', policy.rules).filter((rule) => rule.behavior === 'deny');
+  if (rules.length === 0) return false;
+  const location = locate(path, policy.cwd, policy.platform);
+  return rules.some((rule) => matchesPath(rule, location, policy));
+}
+
+/** Whether a rule denies the tool as a whole, so that the model need not be offered it. */
 export const toolRemoved = (name: string, rules: readonly PermissionRule[]): boolean =>
-  rules.some((rule) => rule.behavior === 'deny' && rule.text === name);
+  rules.some((rule) => rule.behavior === 'deny' && coversTool(rule, name));
 
-/** Whether one rule, such as a hook's `if`, speaks of this call. */
-export const ruleMatches = (text: string, request: Access, policy: Policy): boolean =>
-  text === request.tool && policy.trusted;
+/** Whether one rule, such as a hook's `if`, speaks of this call. In doubt it does. */
+export function ruleMatches(text: string, request: Access, policy: Policy): boolean {
+  const rule: PermissionRule = { behavior: 'deny', text, source: 'a hook', base: policy.cwd };
+  if (!namesTool(rule, request.tool)) return false;
+  return decide(request, { ...policy, mode: 'bypassPermissions', rules: [rule] }).behavior !== 'allow';
+}

@@ -33,3 +33,6 @@ export interface Verdict {
   /** The rules that "Always" would save. Absent where no rule could approve the call. */
   always?: string[];
 }
+
+/** The judgement of one aspect of a call, such as one file or one part of a command. */
+export type Finding = Omit<Verdict, 'readOnly'>;

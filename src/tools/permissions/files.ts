@@ -1,0 +1,44 @@
+// Whether one file may be read or changed, by a tool or by a command.
+import { allow, ask, BYPASSED, quoted, safeguard } from './findings';
+import { matchesPath, pathRules } from './path-rules';
+import { inFreeFolder, inWorkspace, type Location } from './paths';
+import { isProtected } from './protected';
+import { coversTool, ruling } from './rules';
+import type { Finding, Policy } from './types';
+
+function judgeRead(location: Location, policy: Policy): Finding {
+  if (inWorkspace(location, policy)) return allow('Reading in the workspace needs no approval.');
+  if (inFreeFolder(location, 'read', policy)) return allow('Saved output, skills and memory need no approval.');
+  const { real, written } = location;
+  const always = real === written && /^[^*?[{\\]+$/.test(real) ? `Read(/${real})` : undefined;
+  return ask(`${quoted(location.path)} is outside the workspace.`, always);
+}
+
+function judgeEdit(location: Location, policy: Policy): Finding {
+  const file = quoted(location.path);
+  if (!inWorkspace(location, policy)) return ask(`${file} is outside the workspace.`);
+  if (policy.mode === 'acceptEdits') return allow('Edits in the workspace are accepted in this mode.');
+  return ask(`Changing ${file} needs approval.`, 'Edit');
+}
+
+/** Plan mode is the caller's concern. */
+export function judgeFile(kind: 'read' | 'edit', tool: string, location: Location, policy: Policy): Finding {
+  const subject = `${kind === 'read' ? 'reading' : 'changing'} ${quoted(location.path)}`;
+  const byPath = ruling(pathRules(kind, policy.rules), subject, (rule) => matchesPath(rule, location, policy));
+  if (byPath && byPath.behavior !== 'allow') return byPath;
+  if (policy.mode === 'bypassPermissions') return BYPASSED;
+
+  if (kind === 'edit') {
+    if (inFreeFolder(location, 'edit', policy)) return allow('The memory folder needs no approval.');
+    if (isProtected(location, policy)) {
+      return safeguard(`${quoted(location.path)} is protected: it can run code or change permissions.`);
+    }
+  }
+  // A bare `Edit` is what "Always" grants, and whoever clicks that means this workspace.
+  const byTool = ruling(
+    policy.rules,
+    subject,
+    (rule) => rule.behavior === 'allow' && coversTool(rule, tool) && (kind === 'read' || inWorkspace(location, policy)),
+  );
+  return byPath ?? byTool ?? (kind === 'read' ? judgeRead : judgeEdit)(location, policy);
+}

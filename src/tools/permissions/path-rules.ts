@@ -1,0 +1,102 @@
+// Read and Edit rules: gitignore patterns below one of four anchors.
+import { Minimatch } from 'minimatch';
+import type { PermissionRule } from '../../project/types';
+import { fold, isWithin, locate, locateFolder, type Location } from './paths';
+import { coversTool, familyOf, parseRule } from './rules';
+import type { Policy } from './types';
+
+/** Globs below a folder, which is kept apart so that its name is never read as a pattern. */
+interface Scope {
+  folder: string;
+  globs: Minimatch[];
+}
+
+const GLOB_OPTIONS = { dot: true, nonegate: true, nocomment: true, noext: true, platform: 'linux' } as const;
+const MAGIC = /[*?[{\\]/;
+
+function anchorsOf(pattern: string, rule: PermissionRule, policy: Policy): { anchors: string[]; rest: string } {
+  const drive = policy.platform === 'win32' ? /^(?:\/\/([a-z]):?|([a-z]):)\/(.*)/is.exec(pattern) : null;
+  if (drive) return { anchors: [`${drive[1] ?? drive[2] ?? ''}:\\`], rest: drive[3] ?? '' };
+  if (pattern.startsWith('//')) return { anchors: ['/'], rest: pattern.slice(2) };
+  if (/^~(\/|$)/.test(pattern)) return { anchors: [policy.home], rest: pattern.slice(2) };
+  if (pattern.startsWith('/')) return { anchors: [rule.base], rest: pattern.slice(1) };
+
+  const rest = pattern.replace(/^\.(\/|$)/, '');
+  if (rule.behavior === 'allow') {
+    return { anchors: [policy.cwd], rest: /^(?!\.\.?\/?$)[^/]+\/?$/.test(pattern) ? `**/${rest}` : rest };
+  }
+  const anyDepth = /^(?!\.\.(\/|$))[^/]+(\/|\/\*\*)?$/.test(rest);
+  return { anchors: [policy.cwd, ...policy.roots], rest: anyDepth ? `**/${rest}` : rest };
+}
+
+function compile(rule: PermissionRule, policy: Policy): Scope[] {
+  const { platform } = policy;
+  const restricts = rule.behavior !== 'allow';
+  const specifier = parseRule(rule.text).specifier ?? '//**';
+  const { anchors, rest } = anchorsOf(platform === 'win32' ? specifier.replaceAll('\\', '/') : specifier, rule, policy);
+  const names = rest.split('/').filter(Boolean);
+  const firstMagic = names.findIndex((name) => MAGIC.test(name));
+  const fixed = names.splice(0, firstMagic < 0 ? names.length : firstMagic).join('/');
+  const glob = fold(names.join('/'), platform);
+
+  // A pattern that names a folder covers all inside it, but `src/*` approves one level only.
+  const globs = !glob ? ['**'] : restricts || !glob.endsWith('*') ? [glob, `${glob}/**`] : [glob];
+  if (restricts) globs.push(glob.replace(/\/\*\*$/, ''));
+  // Whoever restricts `app/[id]/` means the folder of that name.
+  if (restricts) globs.push(...globs.map((each) => each.replace(/(?<!\\)[[\]]/g, '\\$&')));
+  const matchers = [...new Set(globs)].map((each) => new Minimatch(each, GLOB_OPTIONS));
+
+  const folders = anchors.flatMap((anchor) => {
+    // The root of Windows is above the drives.
+    if (anchor === '/' && platform === 'win32') return [fixed && fold(`/${fixed}`, platform)];
+    const { written, real } = locate(fixed, anchor, platform);
+    // A link in the pattern extends a restriction to its target, but never an approval.
+    return [written, restricts ? real : locate(fixed, locateFolder(anchor, platform).path, platform).written];
+  });
+  return [...new Set(folders)].map((folder) => ({ folder, globs: matchers }));
+}
+
+const compiled = new WeakMap<PermissionRule, { place: string; scopes: Scope[] }>();
+
+function scopesOf(rule: PermissionRule, policy: Policy): Scope[] {
+  const place = [policy.platform, policy.home, policy.cwd, ...policy.roots].join('\0');
+  const known = compiled.get(rule);
+  if (known?.place === place) return known.scopes;
+  const scopes = compile(rule, policy);
+  compiled.set(rule, { place, scopes });
+  return scopes;
+}
+
+const covers = (scopes: Scope[], key: string, partial = false): boolean =>
+  scopes.some(({ folder, globs }) => {
+    if (!isWithin(key, folder)) return partial && isWithin(folder, key);
+    const relative = key.slice(folder.length + 1);
+    if (!relative) return partial || globs.some(({ pattern }) => pattern === '**');
+    return globs.some((glob) => glob.match(relative, partial));
+  });
+
+/** An approval needs both a link and its target to match, a restriction either. */
+export function matchesPath(rule: PermissionRule, { written, real }: Location, policy: Policy): boolean {
+  const scopes = scopesOf(rule, policy);
+  const matches = (key: string) => covers(scopes, key);
+  const keys = written === real ? [real] : [written, real];
+  return rule.behavior === 'allow' ? keys.every(matches) : keys.some(matches);
+}
+
+/** Whether a file somewhere below the folder could match, if there were one. */
+export const mayMatchBelow = (rule: PermissionRule, { written, real }: Location, policy: Policy): boolean =>
+  [written, real].some((key) => covers(scopesOf(rule, policy), key, true));
+
+/** The rules that have a say in reading or in editing files. */
+export const pathRules = (kind: 'read' | 'edit', rules: readonly PermissionRule[]): PermissionRule[] =>
+  rules.filter((rule) => {
+    const { tool, specifier } = parseRule(rule.text);
+    const family = kind === 'read' ? 'Read' : 'Edit';
+    if (rule.behavior === 'allow') return tool === family && specifier !== undefined;
+    if (specifier === undefined) return coversTool(rule, family);
+    // `Write(x)` and `Glob(x)` restrict as `Edit(x)` and `Read(x)` do, and what may not be read may not be changed.
+    return familyOf(tool) === family || (tool === 'Read' && rule.behavior === 'deny');
+  });
+
+export const pathRestrictions = (kind: 'read' | 'edit', rules: readonly PermissionRule[]): PermissionRule[] =>
+  pathRules(kind, rules).filter((rule) => rule.behavior !== 'allow');

@@ -1,0 +1,102 @@
+// Where a path really leads, in a form that can be compared on any platform.
+import { readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { posix, win32 } from 'node:path';
+import type { Policy } from './types';
+
+type Platform = NodeJS.Platform;
+
+export interface Location {
+  /** The platform's own absolute path, with links resolved. */
+  path: string;
+  /** The key of the path as it was written. */
+  written: string;
+  /** The key of `path`. */
+  real: string;
+}
+
+/** Linux gives up after as many. */
+const MAX_LINKS = 40;
+/** `PATH_MAX` on Linux: a longer path names no file. */
+const MAX_PATH = 4096;
+
+export const pathsOf = (platform: Platform) => (platform === 'win32' ? win32 : posix);
+
+/** Removes the differences between names that the platform's usual file system ignores. */
+export const fold = (text: string, platform: Platform): string =>
+  platform === 'win32' || platform === 'darwin' ? text.toLowerCase().normalize() : text.normalize();
+
+/** An absolute path with forward slashes, no final one, and folded: `C:\Src\` is `/c/src`, and the root is empty. */
+export function keyOf(path: string, platform: Platform): string {
+  if (platform !== 'win32') return fold(path, platform).replace(/\/$/, '');
+  const names = path.replace(/^([a-z]):/i, '\\$1').split('\\');
+  // Windows ignores final dots and spaces, and `name:stream` is part of the file `name`.
+  const plain = names.map((name) => name.replace(/:.*/s, '').replace(/(?<![. ])[. ]+$/, ''));
+  return fold(plain.join('/'), platform).replace(/\/$/, '');
+}
+
+export const isWithin = (key: string, folder: string): boolean => key === folder || key.startsWith(`${folder}/`);
+
+/** The result of a look at the disk, or undefined if it fails for whatever reason. */
+export function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
+
+/** As `realpath`, but also for a file that does not exist yet, and through a link that dangles. */
+function resolveLinks(path: string, paths: typeof posix, budget = { links: MAX_LINKS }): string {
+  const real = statOf(path) && attempt(() => realpathSync.native(path));
+  if (real) return real;
+  const parent = paths.dirname(path);
+  if (parent === path) return path;
+  const folder = resolveLinks(parent, paths, budget);
+  const file = paths.join(folder, paths.basename(path));
+  const target = attempt(() => readlinkSync(file));
+  if (target === undefined || budget.links-- <= 0) return file;
+  return resolveLinks(paths.isAbsolute(target) ? target : `${folder}${paths.sep}${target}`, paths, budget);
+}
+
+export function locate(given: string, from: string, platform: Platform): Location {
+  const paths = pathsOf(platform);
+  const windows = platform === 'win32';
+  // Git Bash writes `C:\x` as `/c/x`, and Windows itself as `\\?\C:\x`.
+  const name = windows
+    ? given.replace(/^\/([a-z])(\/|$)/i, '$1:/').replace(/^[\\/]{2}[?.][\\/](?=[a-z]:)/i, '')
+    : given;
+  const absolute = paths.resolve(from, name);
+  // Outside Windows, `link/..` is the parent of the link's target, so `..` must reach the file system.
+  const unresolved = windows ? absolute : paths.isAbsolute(name) ? name : `${from}/${name}`;
+  // Merely looking at a network share would send the user's credentials to its host.
+  const foreignShare = windows && absolute.startsWith('\\\\') && paths.parse(absolute).root !== paths.parse(from).root;
+  const path = foreignShare || unresolved.length > MAX_PATH ? absolute : resolveLinks(unresolved, paths);
+  return { path, written: keyOf(absolute, platform), real: keyOf(path, platform) };
+}
+
+/** A folder that the user or Strata chose. */
+export const locateFolder = (folder: string, platform: Platform): Location => locate(folder, folder, platform);
+
+const isInAny = ({ real }: Location, folders: readonly string[], platform: Platform): boolean =>
+  folders.some(
+    (folder) => isWithin(real, keyOf(folder, platform)) || isWithin(real, locateFolder(folder, platform).real),
+  );
+
+export const inWorkspace = (location: Location, { roots, platform }: Policy): boolean =>
+  isInAny(location, roots, platform);
+
+export function inFreeFolder(
+  location: Location,
+  kind: 'read' | 'edit',
+  { freeDirs, roots, platform }: Policy,
+): boolean {
+  const folders = kind === 'read' ? [...freeDirs.read, ...freeDirs.write] : freeDirs.write;
+  return folders.some((folder) => {
+    const key = keyOf(folder, platform);
+    // A repository could make one of its own folders a link to anywhere.
+    const inRepository = roots.some((root) => isWithin(key, keyOf(root, platform)));
+    return inRepository ? isWithin(location.real, key) : isInAny(location, [folder], platform);
+  });
+}

@@ -1,0 +1,27 @@
+// Files that make other programs run code, or that hold the permissions themselves.
+import { isWithin, locateFolder, type Location } from './paths';
+import type { Policy } from './types';
+
+const FOLDERS = '.git .config/git .vscode .idea .husky .cargo .devcontainer .yarn .mvn .claude .strata'.split(' ');
+
+const FILES = new Set(
+  `.gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin
+  .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml .bunfig.toml
+  .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml
+  gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json .mcp.json
+  .claude.json`.split(/\s+/),
+);
+
+export function isProtected({ written, real }: Location, { cwd, platform }: Policy): boolean {
+  const project = locateFolder(cwd, platform);
+  return [written, real].some((key) => {
+    // The folders above a project do not make all of it protected.
+    const top = [project.written, project.real].find((folder) => isWithin(key, folder)) ?? '';
+    // Case is ignored everywhere, since Linux can mount a file system that ignores it.
+    const path = key
+      .slice(Math.max(top.lastIndexOf('/'), 0))
+      .toLowerCase()
+      .replaceAll('/.claude/worktrees/', '/');
+    return FILES.has(path.slice(path.lastIndexOf('/') + 1)) || FOLDERS.some((name) => `${path}/`.includes(`/${name}/`));
+  });
+}

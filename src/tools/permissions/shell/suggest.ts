@@ -1,0 +1,47 @@
+// The rule that "Always" saves for a command: wide enough to spare the next question, and no wider.
+import { isWrapper } from './wrappers';
+
+const setOf = (names: string) => new Set(names.split(/\s+/));
+
+/** Their second word says what they do. */
+const WITH_SUBCOMMANDS =
+  setOf(`npm pnpm yarn bun deno git gh cargo go dotnet mvn gradle ./gradlew ./mvnw make just rake pip pip3
+  uv poetry bundle composer mix swift flutter dart docker kubectl terraform ruff`);
+/** They do the same job whatever their arguments. */
+const SINGLE_PURPOSE = setOf(
+  'pytest unittest jest vitest mocha tsc eslint prettier mypy pyright black flake8 rspec phpunit ctest mkdir touch',
+);
+/** The word after these says what is run. */
+const RUNNERS = /^(npx|bunx|uvx|python[\d.]* -m|(npm|pnpm|yarn|bun|bundle) (exec|x|dlx)|(uv|poetry) run)$/;
+const NEEDS_THIRD_WORD =
+  /^((npm|pnpm|yarn|bun) run(-script)?|deno task|gh \S+|docker compose|uv pip|git (stash|remote|worktree))$/;
+/** These run arbitrary code or destroy work, depending on what follows. */
+const NEVER_WIDENED =
+  setOf(`run exec x dlx eval repl node shell tool api config alias submodule bisect rebase filter-branch push reset
+  clean checkout restore rm delete destroy drop clear diff log show grep branch tag`);
+
+function prefixLength(words: readonly string[]): number | undefined {
+  const [program = '', second = ''] = words;
+  const isPlain = (word = '') => /^[a-z][\w:.-]*$/i.test(word) && !NEVER_WIDENED.has(word) && !isWrapper(word);
+  if (SINGLE_PURPOSE.has(program)) return 1;
+  for (const length of [1, 2]) {
+    if (!RUNNERS.test(words.slice(0, length).join(' '))) continue;
+    const inner = prefixLength(words.slice(length));
+    return inner && length + inner;
+  }
+  if (NEEDS_THIRD_WORD.test(`${program} ${second}`)) return isPlain(words[2]) && second !== 'api' ? 3 : undefined;
+  return WITH_SUBCOMMANDS.has(program) && isPlain(second) ? 2 : undefined;
+}
+
+const MAX_EXACT = 300;
+
+/** Absent if the text would be read as a pattern, could mean something else next time, or is unlikely to recur. */
+export const exactRule = (tool: string, command: string): string | undefined =>
+  /^[^*\n$`]+$/.test(command) && command.length <= MAX_EXACT ? `${tool}(${command})` : undefined;
+
+/** `env` holds the assignments before the command, which the rule must repeat. */
+export function suggestRule(tool: string, env: readonly string[], words: readonly string[]): string | undefined {
+  const length = prefixLength(words);
+  const exact = exactRule(tool, [...env, ...words.slice(0, length)].join(' '));
+  return length ? exact?.replace(/\)$/, ' *)') : exact;
+}
