@@ -19,7 +19,3 @@ export const host = createBirpc<HostApi, Partial<WebviewApi>>(
 export function serve(api: WebviewApi): void {
   Object.assign(host.$functions, api);
 }
-
-/** JSON would turn an undefined line into null. */
-export const openFile = (path: string, line?: number): Promise<void> =>
-  line ? host.openFile(path, line) : host.openFile(path);

@@ -10,12 +10,13 @@ import { applyPatch } from './state/patch';
 
 async function start(root: HTMLElement): Promise<void> {
   serve({ patch: applyPatch, focusInput, insert: appendToDraft });
-  const [audit] = await Promise.all([host.audit(), loadDraft()]);
+  const audit = await host.audit();
   if (audit) {
     chat.reset(audit.items, 0);
     render(<Audit report={audit.report} />, root);
   } else {
-    applyPatch({ type: 'snapshot', snapshot: await host.snapshot() });
+    await loadDraft();
+applyPatch({ type: 'snapshot', snapshot: await host.snapshot() });
     render(<Sidebar />, root);
   }
 }

@@ -20,7 +20,7 @@ export const Item = memo((props: { row: Row; readOnly: boolean }) => {
     case 'shrink':
       return <Shrink item={item} {...props} />;
     case 'changes':
-      return <Changes item={item} {...props} />;
+      return props.readOnly ? null : <Changes item={item} {...props} />;
     case 'rewind':
       return <Rewound item={item} {...props} />;
     case 'notice':

@@ -2,7 +2,7 @@ import DOMPurify from 'dompurify';
 import type { Token } from 'marked';
 import { memo } from 'preact/compat';
 import { useMemo, useRef } from 'preact/hooks';
-import { host, openFile } from '../host';
+import { host } from '../host';
 import { isEnter } from '../ui/keys';
 import { blocksOf, htmlOf } from './html';
 
@@ -26,7 +26,7 @@ function activate({ target }: Event): void {
   if (!element) return;
   const { url, path, line } = element.dataset;
   if (url) void host.openLink(url);
-  else if (path) void openFile(path, Number(line));
+  else if (path) void host.openFile(path, Number(line) || undefined);
   else {
     void host.copy(element.nextElementSibling?.textContent ?? '');
     element.classList.replace('codicon-copy', 'codicon-check');

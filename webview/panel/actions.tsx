@@ -40,7 +40,7 @@ export function Actions({ previews }: { previews: ContextReport['actions'] }) {
   const lastPrompt = useRewindPoints()?.[0];
   const compact = () => {
     leavePanel();
-    void (focus.trim() ? host.compact(focus.trim()) : host.compact());
+    void host.compact(focus.trim() || undefined);
   };
   return (
     <Section title="Make room">

@@ -8,7 +8,7 @@ import { IconButton, Link, Note } from '../ui/parts';
 
 const LABELS = { compact: 'Compact', clear: 'Clear', fold: 'Fold' };
 
-const follow = ({ action, itemId }: Suggestion) => (action === 'fold' && itemId ? host.fold(itemId) : host[action]());
+const follow = ({ action, itemId }: Suggestion) => (action === 'fold' ? host.fold(itemId) : host[action]());
 
 function Suggested() {
   const [dismissed, setDismissed] = useState('');

@@ -25,9 +25,7 @@ export function setImages(blocks: ImageBlock[]): void {
 }
 
 export async function loadDraft(): Promise<void> {
-  const saved = await host.loadDraft();
-  if (draft.value) restoreDraft(saved);
-  else draft.value = saved;
+  draft.value = await host.loadDraft();
 }
 
 export function focusInput(): void {
