@@ -1,9 +1,16 @@
 // Every instruction file of a workspace: those read at the start, and those of nested folders, read when first needed.
 import { Disk, paced, realPath } from './disk';
-import { hasClaudeMd, type INSTRUCTION_MODES, readConfigFolder, readProjectFolder, type Unit } from './folders';
+import { hasClaudeMd, readConfigFolder, readProjectFolder, type Unit } from './folders';
 import type { Gate } from './gate';
 import { configDir, isInside, lineage, managedDir, pathsOf, within } from './paths';
 import type { Source } from './types';
+
+export const INSTRUCTION_MODES = [
+  'claude-md-or-agents-md',
+  'claude-md-and-agents-md',
+  'claude-md',
+  'managed-only',
+] as const;
 
 export type InstructionMode = (typeof INSTRUCTION_MODES)[number] | 'none';
 

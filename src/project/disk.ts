@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { codeOf, messageOf } from '../system/errors';
 import { pathsOf } from './paths';
 import { type Finding, TOP } from './problems';
-import { MIB, readTextSync } from './text';
+import { MIB, readTextSync, refuseBinary } from './text';
 import type { Place, Problem } from './types';
 
 /** Claude Code skips instruction files above this size. */
@@ -71,7 +71,13 @@ export class Disk {
   }
 
   /** Undefined for a file that is missing, and for one that cannot be read, which is also reported. */
-  read(path: string, maxBytes = MAX_FILE_BYTES): string | undefined {
+  read(path: string): string | undefined {
+    const text = this.readAny(path);
+    return text && this.attempt(path, () => refuseBinary(path, text));
+  }
+
+  /** Binary data too: a settings file that a crash has padded with zeros still holds its deny rules. */
+  readAny(path: string, maxBytes = MAX_FILE_BYTES): string | undefined {
     if (this.look(path) === undefined) return undefined;
     return this.attempt(path, () => readTextSync(path, maxBytes));
   }
@@ -104,6 +110,8 @@ export class Disk {
         const found = this.look(path);
         if (typeof found === 'object' && found.isDirectory()) {
           if (!NEVER_WALKED.has(pathsOf(this.place).basename(path))) folders.push(path);
+        } else if (found === undefined && !pathsOf(this.place).basename(path).startsWith('.')) {
+          this.report(path, { span: TOP, severity: 'warning', message: `Not loaded: the link ${path} leads nowhere.` });
         } else if (/\.md$/i.test(path)) yield path;
       }
     }

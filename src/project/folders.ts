@@ -7,13 +7,6 @@ import type { Pattern } from './patterns';
 import { scopeOf } from './rules';
 import type { Rule, Scope, Source } from './types';
 
-export const INSTRUCTION_MODES = [
-  'claude-md-or-agents-md',
-  'claude-md-and-agents-md',
-  'claude-md',
-  'managed-only',
-] as const;
-
 /** An instruction file with its imports: they load together or not at all. */
 export interface Unit {
   /** By real path, which tells two ways to one file from two files. */

@@ -1,7 +1,7 @@
 // Front matter as people write it. Each key is parsed by itself, so that one slip costs no other key. Pure.
 import matter from 'gray-matter';
 import { looseList, looseText } from './loose-yaml';
-import { type Finding, lineSpan } from './problems';
+import { type Finding, lineSpan, TOP } from './problems';
 import { Flag } from './schemas';
 import type { Span } from './types';
 
@@ -23,14 +23,16 @@ export interface Document {
   findings: Finding[];
 }
 
-const OPENING = /^\s*-{3,}\s*([a-z]*)\s*$/i;
+const OPENING = /^\s*-{3,}(?: ?([a-z]+))?\s*$/i;
 const CLOSING = /^ ?(-{3,}|\.{3})\s*$/;
 const ENTRY = /^(\s*)["']?([A-Za-z_][\w-]*)["']?\s*[:=](?!\/\/)(.*)$/;
+/** Unlike a sentence's "Note:", a key starts in lower case. */
+const PLAIN_KEY = /^[a-z][\w-]*:/;
 const KNOWN_ENTRY = /^\s*["']?(paths?|globs?|applyTo|alwaysApply|name|description)["']?\s*[:=]/i;
 /** What may still be front matter after a blank line: an indented line, a comment, or a list item that is no sentence. */
 const NOT_PROSE = /^(\s|#|$|- +(["'].*|\S+)\s*$)/;
 const MAX_PREAMBLE_LINES = 20;
-const MAX_LINES = 2000;
+const MAX_LENGTH = 32_000;
 
 const refuse = () => {
   throw new Error('Front matter is never run as code');
@@ -57,29 +59,34 @@ interface Block {
   language: string;
 }
 
-/** Two rules across the page are not front matter; in any unusual position it must hold a key that gives it away. */
-function findBlock(lines: string[]): Block | undefined {
-  const open = lines.slice(0, MAX_PREAMBLE_LINES).findIndex((line) => OPENING.test(line));
-  const preamble = lines.slice(0, open);
-  if (open < 0 || preamble.some((line) => /```|~~~/.test(line))) return undefined;
-  const language = OPENING.exec(lines[open] ?? '')?.[1]?.replace(/^ya?ml$/i, '') ?? '';
-  const rest = lines.slice(open + 1);
+/** How many of the lines after the opening are front matter. A closing line far down may be a rule across the page. */
+function extentOf(rest: string[], language: string): { length: number; closed: boolean } {
+  const isProse = (line: string) => !ENTRY.test(line) && !NOT_PROSE.test(line);
   const close = rest.findIndex((line) => CLOSING.test(line));
   const gap = rest.findIndex((line, at) => !line.trim() && rest[at - 1]?.trim());
-  const prose = rest.findIndex((line, at) => gap >= 0 && at > gap && !ENTRY.test(line) && !NOT_PROSE.test(line));
-  const closed = close >= 0 && (prose < 0 || prose >= close || language !== '');
-  const entries = rest.slice(0, closed ? close : gap < 0 ? undefined : gap);
-  if (!closed) {
-    const stray = entries.findIndex((line) => !ENTRY.test(line) && !NOT_PROSE.test(line));
-    if (stray >= 0) entries.length = stray;
-  }
+  const holdsProse = gap >= 0 && rest.slice(gap, close).some(isProse);
+  if (close >= 0 && (!holdsProse || language || PLAIN_KEY.test(rest[close - 1] ?? '')))
+    return { length: close, closed: true };
+  const stops = [gap, rest.findIndex(isProse), rest.length];
+  return { length: Math.min(...stops.filter((stop) => stop >= 0)), closed: false };
+}
+
+/** Text between two rules across the page is not front matter, so in any unusual form a known key must give it away. */
+function findBlock(lines: string[]): Block | undefined {
+  const open = lines.slice(0, MAX_PREAMBLE_LINES).findIndex((line) => OPENING.test(line));
+  const preamble = lines.slice(0, open).join('\n').trim();
+  if (open < 0 || /```|~~~/.test(preamble) || preamble.lastIndexOf('<!--') > preamble.lastIndexOf('-->'))
+    return undefined;
+  const language = OPENING.exec(lines[open] ?? '')?.[1]?.replace(/^ya?ml$/i, '') ?? '';
+  const { length, closed } = extentOf(lines.slice(open + 1), language);
+  const block = { open, end: open + 1 + length, closed, language };
+  const entries = lines.slice(open + 1, block.end);
   const first = entries.find(isContent);
-  const usual = closed && !preamble.join('').trim();
-  const opensWithKey = first !== undefined && ENTRY.test(first);
-  const plausible = usual && (opensWithKey || language !== '' || !entries.join('').trim());
-  const telling = (usual || opensWithKey) && entries.some((line) => KNOWN_ENTRY.test(line));
-  const commentedOut = usual && first === undefined && entries.some((line) => /^#\s*\w+:/.test(line));
-  return plausible || telling || commentedOut ? { open, end: open + 1 + entries.length, closed, language } : undefined;
+  const known = entries.some((line) => KNOWN_ENTRY.test(line));
+  if (preamble || !closed) return known && PLAIN_KEY.test(first ?? '') && (closed || !preamble) ? block : undefined;
+  // With no entry at all it is empty or commented out, unless it holds a heading.
+  if (first === undefined) return entries.every((line) => /^\s*(#.*:|#\s*-|$)/.test(line)) ? block : undefined;
+  return known || language || ENTRY.test(first) ? block : undefined;
 }
 
 function readFields(lines: string[], { open, end }: Block): Field[] {
@@ -124,10 +131,14 @@ function blockFindings(lines: string[], { open, end, closed, language }: Block):
 }
 
 export function parseDocument(text: string): Document {
-  const lines = text.split('\n', MAX_LINES);
+  const lines = text.slice(0, MAX_LENGTH).split('\n');
   const block = findBlock(lines);
   const fields = new Map<string, Field[]>();
   if (!block) return { fields, body: text, findings: [] };
+  if (text.length > MAX_LENGTH && block.end === lines.length) {
+    const message = `This front matter is ignored, because it is longer than ${MAX_LENGTH.toLocaleString('en')} characters.`;
+    return { fields, body: text, findings: [{ span: TOP, severity: 'error', message }] };
+  }
   for (const field of block.language ? [] : readFields(lines, block)) {
     fields.set(idOf(field.key), [...(fields.get(idOf(field.key)) ?? []), field]);
   }
@@ -149,7 +160,7 @@ function noteRepair(document: Document, { key, span }: Field, meaning: string | 
   document.findings.push({
     span,
     severity: 'warning',
-    message: `YAML does not read "${key}" as it was meant. Strata takes it as ${JSON.stringify(meaning)}; other tools may not.`,
+    message: `YAML does not read "${key}" as it was meant. Strata takes it as ${JSON.stringify(meaning).slice(0, 200)}; other tools may not.`,
     fix: { title: 'Quote the value', span, text: yamlOf(key, meaning) },
   });
 }
@@ -159,7 +170,7 @@ export function textOf(document: Document, key: string): string | undefined {
   const field = fieldsOf(document, key).at(-1);
   if (!field) return undefined;
   // YAML would cut "Fixes #12" short at the hash.
-  const misread = field.value === undefined || /^\s*[^\s"'|>#][^#]*\s#\S/.test(field.raw);
+  const misread = field.value === undefined || /^\s*[^\s"'|>#](?:(?!\s#)[^])* #\S/.test(field.raw);
   const text = typeof field.value === 'string' && !misread ? field.value.trim() : looseText(field.raw);
   if (misread) noteRepair(document, field, text);
   return text || undefined;
@@ -170,14 +181,24 @@ export function listOf(document: Document, key: string): string[] {
   return fieldsOf(document, key).flatMap((field) => {
     const { value, raw } = field;
     const items = Array.isArray(value) && value.every((item) => typeof item === 'string') ? value : undefined;
-    // In "src\tests" YAML sees a tab, and it folds the lines of a list without dashes into one.
-    const escaped = /"[^"\n]*(?<!\\)\\[^\\"]/.test(raw);
-    const list = items && !escaped ? items.flatMap((item) => looseList(item, 'item')) : looseList(raw, 'field');
-    const misread = escaped || !(items ?? (typeof value === 'string' || value === null));
+    // In "src\tests" YAML sees a tab, and it takes a word processor's quotes for part of the text.
+    const garbled = /"[^"\n]*(?<!\\)\\[^\\"]|[“‘]/.test(raw);
+    const list = items && !garbled ? items.flatMap((item) => looseList(item, 'item')) : looseList(raw, 'field');
+    const misread = garbled || !(items ?? (typeof value === 'string' || value === null));
     if (misread && list.length > 0) noteRepair(document, field, list);
     return list;
   });
 }
 
-export const flagOf = (document: Document, key: string): boolean | undefined =>
-  Flag.safeParse(textOf(document, key)).data;
+export function flagOf(document: Document, key: string): boolean | undefined {
+  const [text, field] = [textOf(document, key), fieldsOf(document, key).at(-1)];
+  const { data, success } = Flag.safeParse(text);
+  if (text && field && !success) {
+    document.findings.push({
+      span: field.span,
+      severity: 'warning',
+      message: `"${field.key}" is ignored: write true or false.`,
+    });
+  }
+  return data;
+}

@@ -1,12 +1,5 @@
 // A JSON file as people save it: comments and trailing commas are fine, and of a broken one as much is read as can be.
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
 import type { Disk } from './disk';
 import { type Finding, offsetSpan, TOP } from './problems';
@@ -18,14 +11,25 @@ export interface Parsed {
   fault?: { message: string; span: Span };
 }
 
+/** Deeper values would overflow the stack of whatever reads them. Each object counts twice, with its property. */
+const MAX_DEPTH = 200;
+const MAX_ITEMS = 10_000;
+const MAX_FINDINGS = 100;
+const TOO_DEEP: Parsed = { tree: undefined, fault: { message: 'it is nested too deeply', span: TOP } };
+
+const childrenOf = (node: Node): Node[] => node.children ?? [];
+const isShallow = (node: Node, depth = 0): boolean =>
+  depth < MAX_DEPTH && childrenOf(node).every((child) => isShallow(child, depth + 1));
+
 export function parseJson(text: string): Parsed {
   const errors: ParseError[] = [];
   let tree: Node | undefined;
   try {
     tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch {
-    return { tree, fault: { message: 'it is nested too deeply', span: TOP } };
+    return TOO_DEEP;
   }
+  if (tree && !isShallow(tree)) return TOO_DEEP;
   const [first] = errors;
   if (!first) {
     return tree && tree.type !== 'object' ? { tree, fault: { message: 'it is not an object', span: TOP } } : { tree };
@@ -38,6 +42,8 @@ export function parseJson(text: string): Parsed {
 export class JsonFile {
   readonly tree: Node | undefined;
   readonly fault: Parsed['fault'];
+  private readonly members = new Map<Node, Map<string, Node[]>>();
+  private reported = 0;
 
   constructor(
     private readonly disk: Disk,
@@ -49,10 +55,7 @@ export class JsonFile {
 
   /** Every value at a path of keys. There are several when a key is repeated, as happens after a paste or a merge. */
   nodes(...keys: string[]): Node[] {
-    const childrenAt = (nodes: Node[], key: string) =>
-      nodes
-        .flatMap((node) => (node.type === 'object' ? (node.children ?? []) : []))
-        .flatMap(({ children: [name, value] = [] }) => (name?.value === key && value ? [value] : []));
+    const childrenAt = (nodes: Node[], key: string) => nodes.flatMap((node) => this.membersOf(node).get(key) ?? []);
     return keys.reduce(childrenAt, this.tree ? [this.tree] : []);
   }
 
@@ -64,15 +67,16 @@ export class JsonFile {
 
   /** The items of every list at a path. A lone value counts as a list of one. */
   list<T>(schema: z.ZodType<T>, ...keys: string[]): T[] {
-    return this.nodes(...keys)
-      .flatMap((node) => (node.type === 'array' ? (node.children ?? []) : [node]))
-      .flatMap((node) => this.check(schema, node, keys.join('.')) ?? []);
+    const name = keys.join('.');
+    const items = this.nodes(...keys).flatMap((node) => (node.type === 'array' ? childrenOf(node) : [node]));
+    const [excess] = items.splice(MAX_ITEMS);
+    if (excess) this.report(excess, 'error', `Only the first ${MAX_ITEMS} items of "${name}" are read.`);
+    return items.flatMap((node) => this.check(schema, node, name) ?? []);
   }
 
   /** The keys of the objects at a path. */
   keys(...keys: string[]): string[] {
-    const properties = this.nodes(...keys).flatMap((node) => (node.type === 'object' ? (node.children ?? []) : []));
-    return [...new Set(properties.map(({ children }) => String(children?.[0]?.value)))];
+    return [...new Set(this.nodes(...keys).flatMap((node) => [...this.membersOf(node).keys()]))];
   }
 
   spanOf(node: Node | undefined): Span {
@@ -81,12 +85,25 @@ export class JsonFile {
 
   /** Reports on the name of the property at a path. */
   note(severity: Finding['severity'], message: string, ...keys: string[]): void {
-    const node = this.tree && findNodeAtLocation(this.tree, keys);
-    this.report({ span: this.spanOf(node?.parent?.children?.[0]), severity, message });
+    this.report(this.nodes(...keys).at(-1)?.parent?.children?.[0], severity, message);
   }
 
-  report(finding: Finding): void {
-    this.disk.report(this.path, finding);
+  report(node: Node | undefined, severity: Finding['severity'], message: string, fix?: () => Finding['fix']): void {
+    if (++this.reported > MAX_FINDINGS) return;
+    this.disk.report(this.path, { span: this.spanOf(node), severity, message, fix: fix?.() });
+  }
+
+  private membersOf(node: Node): Map<string, Node[]> {
+    const known = this.members.get(node);
+    if (known) return known;
+    const members = new Map<string, Node[]>();
+    for (const [name, value] of node.type === 'object' ? childrenOf(node).map(childrenOf) : []) {
+      const values = members.get(String(name?.value)) ?? [];
+      if (value) values.push(value);
+      members.set(String(name?.value), values);
+    }
+    this.members.set(node, members);
+    return members;
   }
 
   private check<T>(schema: z.ZodType<T>, node: Node, name: string): T | undefined {
@@ -95,7 +112,7 @@ export class JsonFile {
     const [issue] = error?.issues ?? [];
     if (issue && !this.fault) {
       const message = `"${[name, ...issue.path].join('.')}" is ignored. ${issue.message}.`;
-      this.report({ span: this.spanOf(node), severity: 'warning', message });
+      this.report(node, 'warning', message);
     }
     return data;
   }

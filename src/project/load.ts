@@ -1,9 +1,8 @@
 // Reads a whole Claude Code set-up. It looks only in the places where such files belong, and never walks the workspace.
 import * as z from 'zod';
-import { Catalog, type InstructionMode } from './catalog';
+import { Catalog, INSTRUCTION_MODES, type InstructionMode } from './catalog';
 import { readAgents, readSkills } from './definitions';
 import { Disk, paced } from './disk';
-import { INSTRUCTION_MODES } from './folders';
 import { Gate, isProjects } from './gate';
 import { withoutComments } from './markdown';
 import { readMcpServers } from './mcp-config';

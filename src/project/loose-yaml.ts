@@ -6,7 +6,7 @@ const BLOCK_INDICATOR = /^\s*[|>][+-]?\d?[ \t]*\n/;
 /** The index of the quote that closes the one at `start`, or -1. */
 function closingQuote(text: string, start: number): number {
   const quote = QUOTES[text.charAt(start)];
-  if (!quote) return -1;
+  if (!quote || !text.includes(quote, start + 1)) return -1;
   for (let at = start + 1; at < text.length && text[at] !== '\n'; at++) {
     if (quote === '"' && text[at] === '\\' && /^(\\|"[^\s,\]])/.test(text.slice(at + 1, at + 3))) at++;
     else if (quote === "'" && text.startsWith("''", at)) at++;

@@ -7,7 +7,7 @@ interface Line {
   prose: string;
 }
 
-const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)$/;
+const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const INDENTED = /^(?: {4}|\t)/;
 
@@ -67,8 +67,9 @@ export function withoutComments(markdown: string): string {
 }
 
 const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
-/** Each may run over several lines of one paragraph. The bounds keep a file full of unmatched openers cheap. */
-const SPAN_OR_COMMENT = /(?<![`\\])(`{1,9})(?!`)(?:(?!\n\n)[^]){1,500}?(?<!`)\1(?!`)|<!--(?:(?!\n\n)[^]){0,500}?-->/g;
+/** Each may run over several lines of one paragraph or list item. The bounds keep a file full of unmatched openers cheap. */
+const SPAN_OR_COMMENT =
+  /(?<![`\\])(`{1,9})(?!`)(?:(?!\n *[-*+#\d\n])[^]){1,500}?(?<!`)\1(?!`)|<!--(?:(?!\n\n)[^]){0,500}?-->/g;
 
 /** The file's lines with all code and comments blanked out, so that what is left keeps its position. */
 export const proseLines = (markdown: string): string[] =>

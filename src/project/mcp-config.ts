@@ -37,7 +37,7 @@ function open(disk: Disk, path: string, text = disk.read(path)): JsonFile[] {
   const json = new JsonFile(disk, path, text);
   if (!json.fault) return [json];
   const message = `No MCP server is taken from this file, because it does not parse: ${json.fault.message}.`;
-  json.report({ span: json.fault.span, severity: 'error', message });
+  disk.report(path, { span: json.fault.span, severity: 'error', message });
   return [];
 }
 
@@ -45,7 +45,7 @@ function open(disk: Disk, path: string, text = disk.read(path)): JsonFile[] {
 function openState(disk: Disk): JsonFile[] {
   const { place } = disk;
   const path = pathsOf(place).join(place.env.CLAUDE_CONFIG_DIR ? configDir(place) : place.home, '.claude.json');
-  const text = disk.read(path, 32 * MIB);
+  const text = disk.readAny(path, 32 * MIB);
   if (text === undefined) return [];
   try {
     return open(disk, path, text.length < MIB / 4 ? text : JSON.stringify(State.parse(JSON.parse(text))));

@@ -14,9 +14,11 @@ function fixFor(json: JsonFile, entry: Node, name: string, value: string): Findi
   const pair = `"${name}": ${JSON.stringify(value)}`;
   const title = `Write "env": { ${pair} }`;
   const holder = entry.parent;
-  if (holder !== json.tree && holder?.type === 'object') return { title, span: json.spanOf(entry), text: pair };
+  // A key without a value is parsed as reaching over the bracket that follows it.
+  const span = json.spanOf(entry.children?.length === 1 ? entry.children[0] : entry);
+  if (holder !== json.tree && holder?.type === 'object') return { title, span, text: pair };
   if (holder === json.tree && json.nodes('env').length === 0) {
-    return { title, span: json.spanOf(entry), text: `"env": { ${pair} }` };
+    return { title, span, text: `"env": { ${pair} }` };
   }
   if (holder !== json.tree) {
     const whole = holder?.type === 'array' ? holder : entry;
@@ -41,7 +43,7 @@ function mistypedVariables(json: JsonFile): [string, string][] {
       const [, name, value = ''] = misplaced ? ['', written, String(given.value)] : (ASSIGNMENT.exec(written) ?? []);
       if (!name || RESERVED.test(name)) return [];
       const message = `"${written}" is not a setting. A variable is written "env": { "${name}": ${JSON.stringify(value)} }.`;
-      json.report({ span: json.spanOf(key), severity: 'warning', message, fix: fixFor(json, entry, name, value) });
+      json.report(key, 'warning', message, () => fixFor(json, entry, name, value));
       return [[name, value]];
     });
 }

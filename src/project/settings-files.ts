@@ -42,12 +42,12 @@ export function readSettingsFiles(disk: Disk): SettingsFile[] {
     ]),
   ];
   return places.flatMap(([path, scope, base], index) => {
-    const text = places.findIndex(([other]) => samePath(place, other, path)) === index ? disk.read(path) : undefined;
+    const text = places.findIndex(([other]) => samePath(place, other, path)) === index ? disk.readAny(path) : undefined;
     if (text === undefined) return [];
     const json = new JsonFile(disk, path, text);
     if (json.fault) {
       const message = `This file does not parse: ${json.fault.message}. Until it is fixed, only its deny rules and other restrictions apply.`;
-      json.report({ span: json.fault.span, severity: 'error', message });
+      disk.report(path, { span: json.fault.span, severity: 'error', message });
     }
     return { json, scope, base, full: !json.fault && (!isProjects(scope) || (place.trusted && base === cwd)) };
   });

@@ -10,7 +10,10 @@ import { highest, type SettingsFile, switchOf } from './settings-files';
 import type { HookConfig, PermissionRule, Place, Settings } from './types';
 
 const Ttl = z.enum(['5m', '1h']);
-const Window = z.coerce.number().transform((tokens) => Math.min(Math.max(tokens, 100_000), 1_000_000));
+/** Claude Code's bounds. */
+const Window = z
+  .union([z.number(), z.string().regex(/^(\d+|auto)$/)], 'Expected a number of tokens, or "auto"')
+  .transform((tokens) => (tokens === 'auto' ? undefined : Math.min(Math.max(Number(tokens), 100_000), 1_000_000)));
 const Percent = z.coerce.number().min(1).max(100);
 const StatusLine = z.object({ command: Text, refreshInterval: z.number().positive().optional() });
 const Handler = z.record(z.string(), z.unknown());
@@ -23,6 +26,9 @@ const managedOnly = (files: SettingsFile[], key: string): SettingsFile[] => {
   const managed = files.filter(({ scope }) => scope === 'managed');
   return highest(managed, Flag, key) ? managed : files;
 };
+
+/** A command copied from a web page may hold no-break spaces, and would never match. */
+const withPlainSpaces = (rule: string): string => (rule.startsWith('Bash(') ? rule.replaceAll('\u00a0', ' ') : rule);
 
 function permissionsOf(files: SettingsFile[]): PermissionRule[] {
   const mayAllow = managedOnly(files, 'allowManagedPermissionRulesOnly').filter(({ full }) => full);
@@ -38,7 +44,7 @@ function permissionsOf(files: SettingsFile[]): PermissionRule[] {
     });
     const allowed = mayAllow.includes(file) ? json.list(Text, 'permissions', 'allow') : [];
     return [...restrictions, { behavior: 'allow' as const, texts: allowed }].flatMap(({ behavior, texts }) =>
-      [...new Set(texts)].map((text) => ({ behavior, text, source: json.path, base })),
+      [...new Set(texts)].map((text) => ({ behavior, text: withPlainSpaces(text), source: json.path, base })),
     );
   });
 }
@@ -113,7 +119,6 @@ export function mergeSettings(place: Place, files: SettingsFile[]): Settings {
     return Boolean(value);
   });
   const commands = filesThatRunCommands(full);
-  const window = /^\d+$/.exec(env.CLAUDE_CODE_AUTO_COMPACT_WINDOW ?? '')?.[0];
   for (const file of files) noteWithheld(place, file);
   return {
     permissions: permissionsOf(files),
@@ -131,7 +136,7 @@ export function mergeSettings(place: Place, files: SettingsFile[]): Settings {
       !isOn(env.DISABLE_COMPACT) &&
       highest(full, Flag, 'autoCompactEnabled') !== false,
     autoCompactWindow:
-      Window.safeParse(window).data ?? highest(full, Window.optional().catch(undefined), 'autoCompactWindow'),
+      Window.safeParse(env.CLAUDE_CODE_AUTO_COMPACT_WINDOW).data ?? highest(full, Window, 'autoCompactWindow'),
     autoCompactPercent: Percent.safeParse(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE).data,
     checkpoints:
       !isOn(env.CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING) && highest(full, Flag, 'fileCheckpointingEnabled') !== false,

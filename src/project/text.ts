@@ -13,25 +13,27 @@ function checkReadable(path: string, stats: Stats, maxBytes: number): void {
   throw new Error(`${path} is larger than the limit of ${limit}`);
 }
 
-function decode(path: string, bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes, 'utf-8');
+const decode = (bytes: Uint8Array): string => legacyHookDecode(bytes, 'utf-8');
+
+export function refuseBinary(path: string, text: string): string {
   if (text.includes('\0')) throw new Error(`${path} holds binary data. If it is text, save it as UTF-8`);
   return text;
 }
 
-export const withLineFeeds = (text: string): string => text.replace(/\r+\n|\r/g, '\n');
+export const withLineFeeds = (text: string): string => text.replace(/\r\r?\n|\r/g, '\n');
 
 /** With the file's own line ends, for text that will be written back. */
 export async function readVerbatim(path: string, maxBytes: number): Promise<string> {
   checkReadable(path, await stat(path), maxBytes);
-  return decode(path, await readFile(path));
+  return refuseBinary(path, decode(await readFile(path)));
 }
 
 /** Without byte order mark or carriage returns. Rejects, naming the cause, a binary, oversized or unreadable file. */
 export const readText = async (path: string, maxBytes: number): Promise<string> =>
   withLineFeeds(await readVerbatim(path, maxBytes));
 
+/** Binary data is left for the caller to refuse or to salvage. */
 export function readTextSync(path: string, maxBytes: number): string {
   checkReadable(path, statSync(path), maxBytes);
-  return withLineFeeds(decode(path, readFileSync(path)));
+  return withLineFeeds(decode(readFileSync(path)));
 }
