@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { decide, type Policy } from '../../src/tools/permissions/decide';
+import { scratchDir, type Tree } from '../support/files';
+
+export type Rules = { allow?: string[]; ask?: string[]; deny?: string[] };
+export type Options = Rules & Partial<Policy>;
+
+export const rulesOf = (rules: Rules, base: string) =>
+  (['allow', 'ask', 'deny'] as const).flatMap((behavior) =>
+    (rules[behavior] ?? []).map((text) => ({ behavior, text, source: 'settings.json', base })),
+  );
+
+/** A home folder with a project in it. Commands are only ever judged here, never run. */
+export function workspace(extra: Tree = {}) {
+  const home = scratchDir({
+    '.ssh/id': '',
+    'other/notes.txt': '',
+    'memory/MEMORY.md': '',
+    'spill/1.txt': '',
+    'app/README.md': '',
+    'app/.env': '',
+    'app/src/a.ts': '',
+    'app/src/b.ts': '',
+    'app/secrets/key.pem': '',
+    'app/links/out': { symlink: '../../other' },
+    'app/links/env': { symlink: '../.env' },
+    'app/links/dangling': { symlink: '../../other/new.txt' },
+    'app/links/hooks': { symlink: '../.git/hooks' },
+    'app/links/loop': { symlink: 'loop' },
+    ...extra,
+  });
+  const cwd = join(home, 'app');
+  const policy = (options: Options = {}): Policy => ({
+    mode: 'default',
+    rules: rulesOf(options, cwd),
+    cwd,
+    roots: [cwd],
+    home,
+    platform: 'linux',
+    trusted: true,
+    freeDirs: { read: [join(home, 'spill')], write: [join(home, 'memory')] },
+    ...options,
+  });
+  const bash = (command: string, options?: Options) =>
+    decide({ tool: 'Bash', input: { command }, kind: 'command', command }, policy(options));
+  const file = (tool: string, path: string, options?: Options) =>
+    decide({ tool, input: {}, kind: ['Edit', 'Write'].includes(tool) ? 'edit' : 'read', path }, policy(options));
+  /** Each line of `commands` gets this behaviour. */
+  const expect = (behavior: string, commands: string | string[], options?: Options) => {
+    const list = Array.isArray(commands) ? commands : commands.trim().split(/\n\s*/);
+    const wrong = list
+      .map((command) => ({ command, ...bash(command, options) }))
+      .filter((each) => each.behavior !== behavior);
+    assert.deepEqual(
+      wrong.map((each) => `${each.command} => ${each.behavior}: ${each.reason}`),
+      [],
+    );
+  };
+  return { home, cwd, policy, bash, file, expect };
+}
