@@ -1,4 +1,4 @@
-// Opens VS Code with Strata on a scratch copy of the sample project.
+// Opens VS Code with Strata on a scratch copy of the sample project. With --browser that is always code-server.
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -14,6 +14,12 @@ import { writeVsix } from './setup/vsix';
 
 /** Kept between runs, so that a key or an endpoint that was set there is still set. */
 const PROFILE = join(ROOT, '.cache/profile');
+
+/** What is installed comes before what has to be fetched. */
+async function findDesktop(): Promise<string | undefined> {
+  if (process.argv.includes('--browser') || !hasDisplay()) return undefined;
+  return onPath('code') ?? (findCodeServer() ? undefined : downloadDesktop());
+}
 
 async function openDesktop(program: string, folder: string, env: Env) {
   await bundleExtension();
@@ -57,7 +63,6 @@ main(async () => {
   const env = { ...process.env, STRATA_SAMPLE: scratch };
   console.log('Without a key or an endpoint, Strata starts in its offline demo.');
 
-  const installed = hasDisplay() ? onPath('code') : undefined;
-  const desktop = installed ?? (findCodeServer() ? undefined : await downloadDesktop());
+  const desktop = await findDesktop();
   await (desktop ? openDesktop(desktop, sampleIn(scratch), env) : serve(sampleIn(scratch), env));
 });

@@ -5,6 +5,8 @@ const MAX_RESULTS = 30;
 /** One listing serves a whole burst of typing. */
 const FRESH_MS = 10_000;
 
+const shortestFirst = (a: string, b: string) => a.length - b.length || (a < b ? -1 : 1);
+
 /** Names that start with the query come first, then names that hold it, then paths that do. */
 export function rankFiles(files: readonly string[], query: string): string[] {
   const wanted = query.toLowerCase();
@@ -15,10 +17,13 @@ export function rankFiles(files: readonly string[], query: string): string[] {
     if (at < 0) continue;
     const name = lower.lastIndexOf('/') + 1;
     const rank = ranks[lower.startsWith(wanted, name) ? 0 : at > name ? 1 : 2];
-    if (rank.length < MAX_RESULTS * 10) rank.push(path);
+    // Keeping only the best few is far quicker than sorting every match.
+    const worst = rank[MAX_RESULTS - 1];
+    if (worst !== undefined && shortestFirst(path, worst) > 0) continue;
+    rank.push(path);
+    rank.sort(shortestFirst).splice(MAX_RESULTS);
   }
-  const shortestFirst = (a: string, b: string) => a.length - b.length || a.localeCompare(b);
-  return ranks.flatMap((rank) => rank.sort(shortestFirst)).slice(0, MAX_RESULTS);
+  return ranks.flat().slice(0, MAX_RESULTS);
 }
 
 export class FileFinder {

@@ -11,4 +11,4 @@ export const plainLabel = (text: string): string =>
 export const plainMessage = (text: string): string => text.replaceAll('](', '] (');
 
 export const shorten = (text: string, max: number): string =>
-  text.length > max ? `${text.slice(0, max - 1).toWellFormed()}…` : text;
+  text.length > max ? `${text.slice(0, max - 1).replace(/\p{Surrogate}$/u, '')}…` : text;

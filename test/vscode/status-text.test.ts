@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { plainMessage, shorten } from '../../src/vscode/plain';
+import { STATUS_FIELDS, statusText, statusWarnings } from '../../src/vscode/status-text';
+
+const meter = { tokens: 50_000, window: 1_000_000, nearCompaction: false };
+const stateWith = (changes = {}): any => ({
+  meter,
+  cache: { history: { state: 'warm', until: 247_000 } },
+  choices: { model: 'opus' },
+  models: [{ id: 'opus', name: 'Opus' }],
+  usd: 1.5,
+  headroom: 0.8,
+  pending: [],
+  ...changes,
+});
+
+describe('the status bar text', () => {
+  it('always has tokens and percentage, and then the chosen fields', () => {
+    assert.equal(statusText(stateWith(), [], 0), '50k (5.0%)');
+    assert.equal(statusText(stateWith(), STATUS_FIELDS, 0), '50k (5.0%) · Opus · cache 4:07 · $1.50 · 80% headroom');
+    assert.equal(statusText(stateWith({ headroom: null }), ['headroom'], 0), '50k (5.0%)');
+  });
+
+  it('goes cold by the clock alone', () => {
+    assert.equal(statusText(stateWith(), ['cache'], 247_000), '50k (5.0%) · cache cold');
+  });
+
+  it("shows a status line's words without its colours, links, line breaks or icons", () => {
+    const statusLine = '\x1b[32mmain\x1b[0m\n\x1b]8;;https://example.com\x07PR\x1b]8;;\x07 $(trash) $(5 + 1)';
+    assert.equal(statusText(stateWith({ statusLine }), [], 0), '50k (5.0%) · main PR \\$(trash) $(5 + 1)');
+  });
+
+  it('says in words what its colour warns of', () => {
+    const state = stateWith({ meter: { ...meter, nearCompaction: true }, pending: [{}, {}] });
+    assert.equal(statusText(state, [], 0), '50k (5.0%) · compacts soon · 2 pending');
+    assert.equal(statusWarnings(state).length, 2);
+    assert.deepEqual(statusWarnings(stateWith({ pending: [{}], pendingDeferred: true })), []);
+  });
+});
+
+describe('text in a notification', () => {
+  it('holds no link', () => {
+    assert.equal(plainMessage('See [this](command:strata.clear).'), 'See [this] (command:strata.clear).');
+  });
+
+  it('is never cut inside a character', () => {
+    assert.equal(shorten('ab😀cd', 4), 'ab…');
+    assert.equal(shorten('ab😀cd', 5), 'ab😀…');
+  });
+});
