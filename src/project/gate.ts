@@ -2,7 +2,7 @@
 import { readDenied } from '../tools/permissions/decide';
 import { type Disk, realPath } from './disk';
 import { cwdOf, isInside, pathsOf, resolveFrom, samePath, within } from './paths';
-import { compilePatterns, matchingPattern, type Pattern } from './patterns';
+import { candidatesOf, compilePatterns, matchingPattern, type Pattern } from './patterns';
 import { TOP } from './problems';
 import type { PermissionRule, Place, Scope, Span } from './types';
 
@@ -42,8 +42,7 @@ export class Gate {
       each.replaceAll(pathsOf(this.place).sep, '/').replace(/^\/+/, ''),
       ...this.place.roots.flatMap((root) => within(this.place, root, each) ?? []),
     ]);
-    const composed = spellings.map((each) => each.normalize());
-    return matchingPattern(patterns, composed) !== undefined;
+    return matchingPattern(patterns, candidatesOf(spellings)) !== undefined;
   }
 
   /** For a file that another one names. A refusal is reported at `from`. */

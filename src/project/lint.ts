@@ -1,7 +1,7 @@
 // The one check that needs the list of the workspace's files.
 import { paced } from './disk';
 import { cwdOf, isInside, pathsOf } from './paths';
-import type { Pattern } from './patterns';
+import { candidatesOf, type Pattern } from './patterns';
 import { offsetSpan, TOP } from './problems';
 import { pathsToMatch } from './scoped';
 import { MIB, readText } from './text';
@@ -33,8 +33,8 @@ export async function unmatchedPatterns({ place, catalog }: Project, files: read
       const batch = files.slice(from, from + BATCH).map((file) => pathsOf(place).resolve(cwdOf(place), file));
       for (const [folder, open] of unmatched) {
         const root = catalog.locate(folder)?.root;
-        const paths = batch.flatMap((file) => pathsToMatch(place, folder, root, file));
-        for (const pattern of open.keys()) yield paths.some(pattern.test) && open.delete(pattern);
+        const candidates = candidatesOf(batch.flatMap((file) => pathsToMatch(place, folder, root, file)));
+        for (const pattern of open.keys()) yield pattern.matchesAny(candidates) && open.delete(pattern);
         if (open.size === 0) unmatched.delete(folder);
       }
     }

@@ -7,12 +7,17 @@ import type { Place } from './types';
 const MAX_EXPANSIONS = 1000;
 const MAX_PATTERN_LENGTH = 1024;
 
+/** Paths, made ready to be tried on many patterns. */
+export interface Candidates {
+  paths: string[];
+  text: string;
+}
+
 export interface Pattern {
   /** As written. */
   text: string;
   negated: boolean;
-  /** Takes a relative path with forward slashes, in Unicode's composed form. */
-  test: (path: string) => boolean;
+  matchesAny: (candidates: Candidates) => boolean;
 }
 
 export interface Patterns {
@@ -53,18 +58,26 @@ function readingsOf(glob: string): string[] {
   });
 }
 
-function testFor(glob: string, { platform }: Pick<Place, 'platform'>): Pattern['test'] {
+/** Plain text that every match holds, in lower case. With hundreds of rules, a search for it rules most of them out. */
+function neededText(glob: string): string[] {
+  const plain = glob.toLowerCase().replace(/\[[^/]*\]/g, '*');
+  return /[?*+@!]\(|\.\./.test(plain) ? [] : plain.split(/[*?/\\]/).filter((part) => /[^.]/.test(part));
+}
+
+function matcherFor(globs: string[], { platform }: Pick<Place, 'platform'>): Pattern['matchesAny'] {
   const nocase = platform === 'win32' || platform === 'darwin';
-  const options = { dot: true, nobrace: true, nocomment: true, nonegate: true, nocase };
-  const matcher = new Minimatch(glob.normalize(), { ...options, platform: 'linux' });
-  // With hundreds of rules, most patterns must be ruled out by a plain search for text that any match would hold.
-  const needed = (/[[(]|\.\./.test(glob) ? '' : glob.normalize().toLowerCase())
-    .split(/[*?/\\]/)
-    .filter((part) => /\w/.test(part));
-  return (path) => {
-    const lower = path.toLowerCase();
-    return needed.every((part) => lower.includes(part)) && matcher.match(path);
-  };
+  const options = { dot: true, nobrace: true, nocomment: true, nonegate: true, nocase, platform: 'linux' as const };
+  const readings = globs.map((glob) => ({ matcher: new Minimatch(glob, options), needed: neededText(glob) }));
+  return ({ paths, text }) =>
+    readings.some(
+      ({ matcher, needed }) => needed.every((part) => text.includes(part)) && paths.some((path) => matcher.match(path)),
+    );
+}
+
+/** `paths` are relative, with forward slashes. */
+export function candidatesOf(paths: readonly string[]): Candidates {
+  const composed = paths.map((path) => path.normalize());
+  return { paths: composed, text: composed.join('\n').toLowerCase() };
 }
 
 /** `base` is the folder that the patterns are relative to; an absolute pattern inside it is made relative. */
@@ -80,8 +93,8 @@ export function compilePatterns(texts: readonly string[], place: Pick<Place, 'pl
       const globs = braceExpand(glob, { braceExpandMax: budget + 1 });
       if (globs.length > budget) throw new Error(`the list expands to more than ${MAX_EXPANSIONS} patterns`);
       budget -= globs.length;
-      const tests = globs.flatMap((each) => readingsOf(anchored(each, base))).map((each) => testFor(each, place));
-      patterns.usable.push({ text, negated, test: (path) => tests.some((test) => test(path)) });
+      const readings = globs.flatMap((each) => readingsOf(anchored(each, base).normalize()));
+      patterns.usable.push({ text, negated, matchesAny: matcherFor(readings, place) });
     } catch (error) {
       patterns.rejected.push({ text, reason: messageOf(error) });
     }
@@ -90,8 +103,8 @@ export function compilePatterns(texts: readonly string[], place: Pick<Place, 'pl
 }
 
 /** The first pattern that takes in a file, given by one or more relative paths, unless a negated one takes it out. */
-export function matchingPattern(patterns: readonly Pattern[], paths: readonly string[]): string | undefined {
-  const find = (negated: boolean) => patterns.find((each) => each.negated === negated && paths.some(each.test));
+export function matchingPattern(patterns: readonly Pattern[], file: Candidates): string | undefined {
+  const find = (negated: boolean) => patterns.find((each) => each.negated === negated && each.matchesAny(file));
   const match = find(false);
   return match && !find(true) ? match.text : undefined;
 }

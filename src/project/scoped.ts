@@ -1,7 +1,7 @@
 // Which instructions a file calls for.
 import type { Unit } from './folders';
 import { cwdOf, pathsOf, within } from './paths';
-import { matchingPattern } from './patterns';
+import { type Candidates, candidatesOf, matchingPattern } from './patterns';
 import type { Activation, Place, Project } from './types';
 
 /**
@@ -12,19 +12,19 @@ export function pathsToMatch(place: Place, folder: string | undefined, root: str
   const fromFolder = folder === undefined ? undefined : within(place, folder, file);
   if (folder !== undefined && fromFolder === undefined) return [];
   const ways = new Set([fromFolder, root === undefined ? undefined : within(place, root, file)]);
-  return [...ways].flatMap((way) => way?.normalize() ?? []);
+  return [...ways].flatMap((way) => way ?? []);
 }
 
 /** Scoped rules, nested instructions and those of another root, each once and never one of the start sources. */
 export function activationsFor({ place, catalog }: Project, file: string): Activation[] {
   const absolute = pathsOf(place).resolve(cwdOf(place), file);
   const { root, path = absolute } = catalog.locate(absolute) ?? {};
-  const byFolder = new Map<string | undefined, string[]>();
+  const byFolder = new Map<string | undefined, Candidates>();
   const patternOf = ({ folder, patterns, label }: Unit) => {
-    const paths = byFolder.get(folder) ?? pathsToMatch(place, folder, root, path);
-    byFolder.set(folder, paths);
-    if (patterns) return matchingPattern(patterns, paths);
-    return paths.length > 0 ? label : undefined;
+    const candidates = byFolder.get(folder) ?? candidatesOf(pathsToMatch(place, folder, root, path));
+    byFolder.set(folder, candidates);
+    if (patterns) return matchingPattern(patterns, candidates);
+    return candidates.paths.length > 0 ? label : undefined;
   };
   const activations = new Map<string, Activation>();
   for (const unit of [...catalog.units, ...catalog.nestedAbove(path).flatMap(({ units }) => units)]) {
