@@ -144,6 +144,7 @@ describe('commands without rules', () => {
       git diff /etc/hosts README.md
       echo /etc/hosts | xargs cat`,
     );
+    expect('ask', `cat ${'./'.repeat(2030)}links/out/notes.txt`);
     expect('ask', 'head README.md -n /etc/hosts', { platform: 'darwin' });
   });
 
@@ -307,7 +308,7 @@ describe('commands under rules', () => {
     });
 
     it('asks when a folder is too large to check', () => {
-      const large = workspace(Object.fromEntries(Array.from({ length: 1600 }, (_, n) => [`app/many/${n}`, ''])));
+      const large = workspace(Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`app/many/${n}`, ''])));
       large.expect('ask', 'grep -r a many', { deny });
       large.expect('allow', 'grep -r a many');
     });

@@ -1,7 +1,7 @@
 // Whether one file may be read or changed, by a tool or by a command.
 import { allow, ask, BYPASSED, quoted, safeguard } from './findings';
 import { matchesPath, pathRules } from './path-rules';
-import { inFreeFolder, inWorkspace, type Location } from './paths';
+import { inFreeFolder, inWorkspace, type Location, NOWHERE } from './paths';
 import { isProtected } from './protected';
 import { coversTool, ruling } from './rules';
 import type { Finding, Policy } from './types';
@@ -26,6 +26,7 @@ export function judgeFile(kind: 'read' | 'edit', tool: string, location: Locatio
   const subject = `${kind === 'read' ? 'reading' : 'changing'} ${quoted(location.path)}`;
   const byPath = ruling(pathRules(kind, policy.rules), subject, (rule) => matchesPath(rule, location, policy));
   if (byPath && byPath.behavior !== 'allow') return byPath;
+  if (location.real === NOWHERE) return safeguard(`${quoted(location.path)} is too long a path to check.`);
   if (policy.mode === 'bypassPermissions') return BYPASSED;
 
   if (kind === 'edit') {

@@ -1,5 +1,5 @@
 // Where a path really leads, in a form that can be compared on any platform.
-import { readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import type { Policy } from './types';
 
@@ -16,8 +16,10 @@ export interface Location {
 
 /** Linux gives up after as many. */
 const MAX_LINKS = 40;
-/** `PATH_MAX` on Linux: a longer path names no file. */
-const MAX_PATH = 4096;
+/** Near `PATH_MAX` on macOS, the lowest. Past it, links can be followed by programs but not examined. */
+const MAX_PATH_BYTES = 1000;
+/** A key that is within no folder. */
+export const NOWHERE = '?';
 
 export const pathsOf = (platform: Platform) => (platform === 'win32' ? win32 : posix);
 
@@ -48,16 +50,18 @@ export function attempt<T>(look: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
 /** As `realpath`, but also for a file that does not exist yet, and through a link that dangles. */
-function resolveLinks(path: string, paths: typeof posix, budget = { links: MAX_LINKS }): string {
+function resolveLinks(path: string, paths: typeof posix, budget = { links: MAX_LINKS }): string | undefined {
+  if (Buffer.byteLength(path) > MAX_PATH_BYTES) return undefined;
   const real = statOf(path) && attempt(() => realpathSync.native(path));
   if (real) return real;
   const parent = paths.dirname(path);
   if (parent === path) return path;
   const folder = resolveLinks(parent, paths, budget);
-  const file = paths.join(folder, paths.basename(path));
-  const target = attempt(() => readlinkSync(file));
-  if (target === undefined || budget.links-- <= 0) return file;
-  return resolveLinks(paths.isAbsolute(target) ? target : `${folder}${paths.sep}${target}`, paths, budget);
+  const file = folder && paths.join(folder, paths.basename(path));
+  if (!file || Buffer.byteLength(file) > MAX_PATH_BYTES) return undefined;
+  const target = attempt(() => lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() && readlinkSync(file));
+  if (!target || budget.links-- <= 0) return file;
+  return resolveLinks(paths.isAbsolute(target) ? target : `${paths.dirname(file)}${paths.sep}${target}`, paths, budget);
 }
 
 export function locate(given: string, from: string, platform: Platform): Location {
@@ -72,14 +76,15 @@ export function locate(given: string, from: string, platform: Platform): Locatio
   const unresolved = windows ? absolute : paths.isAbsolute(name) ? name : `${from}/${name}`;
   // Merely looking at a network share would send the user's credentials to its host.
   const foreignShare = windows && absolute.startsWith('\\\\') && paths.parse(absolute).root !== paths.parse(from).root;
-  const path = foreignShare || unresolved.length > MAX_PATH ? absolute : resolveLinks(unresolved, paths);
-  return { path, written: keyOf(absolute, platform), real: keyOf(path, platform) };
+  const path = foreignShare ? absolute : resolveLinks(unresolved, paths);
+  return { path: path ?? absolute, written: keyOf(absolute, platform), real: path ? keyOf(path, platform) : NOWHERE };
 }
 
 /** A folder that the user or Strata chose. */
 export const locateFolder = (folder: string, platform: Platform): Location => locate(folder, folder, platform);
 
 const isInAny = ({ real }: Location, folders: readonly string[], platform: Platform): boolean =>
+  real !== NOWHERE &&
   folders.some(
     (folder) => isWithin(real, keyOf(folder, platform)) || isWithin(real, locateFolder(folder, platform).real),
   );

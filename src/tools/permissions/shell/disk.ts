@@ -5,7 +5,7 @@ import { attempt, keyOf, locate, type Location, pathsOf, statOf } from '../paths
 import { type Arg, literal } from './words';
 
 /** Folder entries and paths, for a whole command. */
-const BUDGET = 1500;
+const BUDGET = 1000;
 const GLOB_OPTIONS = {
   noglobstar: true,
   nobrace: true,

@@ -1,5 +1,5 @@
 // The forms of git that only read, and which of those show what files contain.
-import { type Effect, type Touch, touching } from './effect';
+import { type Effect, touching } from './effect';
 import { hasOption, readArguments, type Syntax } from './options';
 import { type Arg, literal } from './words';
 
@@ -84,7 +84,7 @@ export function gitEffect(given: Arg[]): Effect {
   const paths = operands
     .filter(({ value }) => value?.includes(':'))
     .map(({ value = '' }) => literal(value.replace(/^[^:]+:|^:(\d:)?/, '')));
-  const touches: Touch[] = touching('read', [EVERYTHING, ...operands, ...paths]);
+  const touches = touching('read', [EVERYTHING, ...operands, ...paths]);
 
   const showsByDefault =
     ['diff', 'show', 'grep'].includes(name) && !(syntax === HISTORY && hasOption(parsed, ...NAMES_ONLY));

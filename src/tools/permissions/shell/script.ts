@@ -32,8 +32,9 @@ export interface Script {
 }
 
 const MAX_CHARACTERS = 10_000;
-const MAX_PARSED_CHARACTERS = 200_000;
+const MAX_PARSED_CHARACTERS = 100_000;
 const MAX_STEPS = 300;
+const MAX_NODES = 3000;
 const MAX_FOLDERS = 8;
 
 const HARMLESS_ENV =
@@ -81,6 +82,7 @@ class Reader {
   readonly script: Script = { steps: [], redirects: [] };
   /** Everywhere that the shell has been, since any `cd` may have failed or been confined to a subshell. */
   private visited: Folders;
+  private nodes = 0;
 
   constructor(private readonly policy: Policy) {
     this.visited = [policy.cwd];
@@ -88,7 +90,7 @@ class Reader {
 
   /** Returns where the shell is after a plain `cd` that succeeds. */
   visit(node: SyntaxNode, context: Context): Folders | undefined {
-    if (this.script.steps.length > MAX_STEPS) throw new RangeError('Too many steps');
+    if (this.script.steps.length > MAX_STEPS || ++this.nodes > MAX_NODES) throw new RangeError('Too many parts');
     if (node.type === 'Script' && node.errors?.length) this.script.blind ??= 'it is not valid Bash';
     if (isUnclear(node)) this.script.doubt ??= 'it uses shell features whose effect cannot be told beforehand';
     const folders = context.folders ?? this.visited;
@@ -108,7 +110,7 @@ class Reader {
       const before = this.visited;
       const moved = this.visit(child, {
         ...inner,
-        piped: node.type === 'Pipeline' && node.commands.slice(1).some((each) => each === child),
+        piped: node.type === 'Pipeline' && child !== node.commands[0],
       });
       if (this.visited !== before) inner.folders = chained ? moved : undefined;
     });

@@ -9,7 +9,7 @@ const WITH_SUBCOMMANDS =
   uv poetry bundle composer mix swift flutter dart docker kubectl terraform ruff`);
 /** They do the same job whatever their arguments. */
 const SINGLE_PURPOSE = setOf(
-  'pytest unittest jest vitest mocha tsc eslint prettier mypy pyright black flake8 rspec phpunit ctest mkdir touch',
+  'pytest unittest jest vitest mocha tsc eslint prettier mypy pyright black flake8 rspec phpunit ctest mkdir',
 );
 /** The word after these says what is run. */
 const RUNNERS = /^(npx|bunx|uvx|python[\d.]* -m|(npm|pnpm|yarn|bun|bundle) (exec|x|dlx)|(uv|poetry) run)$/;
