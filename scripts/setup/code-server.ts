@@ -1,9 +1,10 @@
 // Runs code-server on loopback, with all its state in one profile folder.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { delimiter, dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Env, killTree } from '../../src/system/process';
+import { type Command, type Env, killTree } from '../../src/system/process';
 import { ensureCodeServer } from './programs';
 
 export interface CodeServer {
@@ -13,29 +14,26 @@ export interface CodeServer {
   stop: () => void;
 }
 
-// Paths are relative to the profile, because conda-forge's launcher splits its arguments at spaces.
 const PROFILE = ['--config', 'config.yaml', '--user-data-dir', 'data', '--extensions-dir', 'extensions'];
 const QUIET = ['--disable-telemetry', '--disable-update-check', '--disable-getting-started-override'];
 
-function launchOf(profile: string, env: Env) {
+/** conda-forge's launcher breaks on a path with a space and runs any `node` it finds, so its work is done here. */
+function commandOf(...args: string[]): Command {
   const program = ensureCodeServer();
-  // That launcher also runs the first `node` on the PATH, which must be the one beside it.
-  const PATH = [dirname(program), env.PATH].join(delimiter);
-  return { program, options: { cwd: profile, env: { ...env, PATH } } };
+  const entry = join(program, '../../share/code-server/out/node/entry.js');
+  return existsSync(entry)
+    ? { file: join(program, '../node'), args: [entry, ...PROFILE, ...args] }
+    : { file: program, args: [...PROFILE, ...args] };
 }
 
-/** `vsix` is a file in the profile folder. */
 export async function installVsix(profile: string, vsix: string, env: Env): Promise<void> {
-  const { program, options } = launchOf(profile, env);
-  await promisify(execFile)(program, [...PROFILE, '--install-extension', vsix, '--force'], options);
+  const { file, args } = commandOf('--install-extension', vsix, '--force');
+  await promisify(execFile)(file, args, { cwd: profile, env });
 }
 
-export function startCodeServer(profile: string, args: string[], env: Env): Promise<CodeServer> {
-  const { program, options } = launchOf(profile, env);
-  const child = spawn(program, [...PROFILE, ...QUIET, '--bind-addr', '127.0.0.1:0', ...args], {
-    ...options,
-    detached: true,
-  });
+export function startCodeServer(profile: string, flags: string[], env: Env): Promise<CodeServer> {
+  const { file, args } = commandOf(...QUIET, '--bind-addr', '127.0.0.1:0', ...flags);
+  const child = spawn(file, args, { cwd: profile, env, detached: true });
   const stop = () => killTree(child.pid, process.platform);
   process.on('exit', stop);
   const ended = once(child, 'exit').finally(() => process.off('exit', stop));

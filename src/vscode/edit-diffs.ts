@@ -39,8 +39,8 @@ export class EditDiffs {
   async show(askId: string, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
     const edit = this.session.agent.editOf(askId);
     if (!edit) return;
-    const before = this.texts.add(edit.path, edit.before, { query: askId });
-    const after = this.texts.add(edit.path, edit.after, { scheme: EDIT_SCHEME, query: askId });
+    const before = this.texts.add(edit.path, edit.before, askId);
+    const after = this.texts.add(edit.path, edit.after, askId, EDIT_SCHEME);
     const title = `${basename(edit.path)} (proposed edit)`;
     await vscode.commands.executeCommand('vscode.diff', before, after, title, { preview: false, ...options });
   }

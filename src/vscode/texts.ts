@@ -21,7 +21,7 @@ export class Texts {
   }
 
   /** `path` gives the tab its name and its language. */
-  add(path: string, text: string, { scheme = TEXT_SCHEME, query = randomUUID() as string } = {}): vscode.Uri {
+  add(path: string, text: string, query: string = randomUUID(), scheme = TEXT_SCHEME): vscode.Uri {
     const uri = vscode.Uri.file(path).with({ scheme, authority: '', query });
     this.contents.set(uri.toString(), text);
     return uri;
