@@ -21,6 +21,8 @@ export interface Context {
   frame: Frame | undefined;
   /** Deferred tools that arrived since the frame was frozen; a later one replaces its namesake. */
   lateTools: ToolSchema[];
+  /** Every fold and compaction that has not been undone. */
+  shrinks: Shrunk[];
   compaction: EntryOf<'compaction'> | undefined;
   /** Those made since the compaction. */
   folds: EntryOf<'fold'>[];
@@ -40,7 +42,7 @@ export interface Context {
 }
 
 /** Dropping one of these changes bytes that thinking signatures cover. */
-const NEW_EPOCH: Feature[] = ['oldThinking', 'deferredTools', 'effortMessages'];
+const NEW_EPOCH: Feature[] = ['oldThinking', 'deferredTools', 'effortMessages', 'images'];
 
 export function contextOf(branch: readonly Entry[]): Context {
   const messages: Message[] = [];
@@ -49,7 +51,8 @@ export function contextOf(branch: readonly Entry[]): Context {
   const tools: ToolSchema[] = [];
   let frame: Frame | undefined;
   let step: Step | undefined;
-  let [effort, baseEffort]: (Effort | null)[] = [null, null];
+  let effort: Effort | null = null;
+  let baseEffort: Effort | null = null;
   let stripped = '';
   const epoch = () => `${shrinks.at(-1)?.entry.id ?? ''}.${stripped}`;
 
@@ -62,7 +65,7 @@ export function contextOf(branch: readonly Entry[]): Context {
         tools.push(...entry.tools);
         break;
       case 'prompt':
-        efforts.set(entry.id, effort ?? null);
+        efforts.set(entry.id, effort);
         messages.push(entry);
         break;
       case 'note':
@@ -95,9 +98,13 @@ export function contextOf(branch: readonly Entry[]): Context {
         pins[entry.pinned ? 'add' : 'delete'](entry.target);
         break;
       case 'choices':
-        if (entry.effort !== undefined) effort = entry.effort;
-        // "The model's default" cannot be said in a message, so going back to it changes the top-level effort.
-        if (!messages.length || effort === null) baseEffort = effort;
+        // "The model's default" cannot be said in a message, so going back to it takes the effort messages out.
+        if (entry.effort === null && effort !== null && messages.length) {
+          efforts.clear();
+          stripped = entry.id;
+        }
+        effort = entry.effort;
+        if (!efforts.size && (effort === null || !messages.length)) baseEffort = effort;
         break;
       case 'dropped':
         if (NEW_EPOCH.includes(entry.feature)) stripped = entry.id;
@@ -112,6 +119,7 @@ export function contextOf(branch: readonly Entry[]): Context {
   return {
     frame: compaction?.frame ?? frame,
     lateTools: tools.slice(compacted?.tools ?? 0),
+    shrinks: shrinks.map(({ entry }) => entry),
     compaction,
     folds: shrinks.slice(index + 1).flatMap(({ entry }) => (entry.type === 'fold' ? [entry] : [])),
     messages,
@@ -120,7 +128,7 @@ export function contextOf(branch: readonly Entry[]): Context {
     compactedAt: compacted?.at ?? 0,
     epoch: epoch(),
     pins,
-    baseEffort: baseEffort ?? null,
+    baseEffort,
     efforts,
   };
 }

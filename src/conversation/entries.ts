@@ -138,6 +138,7 @@ export type Feature =
   | 'deferredTools'
   | 'diagnostics'
   | 'pings'
+  | 'images'
   | 'midTurnFolds'
   | 'thinkingBinding'
   | 'oldThinking';
@@ -227,8 +228,8 @@ export type EntryData =
   /** Takes back a fold or a compaction, and those made after it. */
   | { type: 'undo'; target: string }
   | { type: 'pin'; target: string; pinned: boolean }
-  | ({ type: 'choices' } & Partial<Choices>)
-  | { type: 'dropped'; feature: Feature }
+  | ({ type: 'choices' } & Choices)
+  | { type: 'dropped'; feature: Feature; model: string }
   | ({ type: 'request' } & RequestRecord)
   /** Files that the turn opened by the prompt `turn` changed. */
   | { type: 'changes'; turn: string; files: { path: string; status: 'added' | 'modified' | 'deleted' }[] }

@@ -35,6 +35,10 @@ export class LogFile {
     return fileOf(this.dir, this.id);
   }
 
+  get started(): boolean {
+    return this.#saved > 0;
+  }
+
   /** No lock is taken, so none can outlive a crash: a file of an unexpected size has another writer. */
   save(entries: readonly Entry[]): void {
     try {

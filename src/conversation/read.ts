@@ -16,7 +16,7 @@ const REQUIRED: Record<Entry['type'], Record<string, string>> = {
   compaction: { ...SHRINK, frame: 'object' },
   undo: { target: 'string' },
   pin: { target: 'string' },
-  choices: {},
+  choices: { model: 'string', mode: 'string' },
   dropped: { feature: 'string' },
   request: { model: 'string', usage: 'object', markers: 'object' },
   changes: { files: 'object' },

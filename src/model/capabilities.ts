@@ -30,7 +30,6 @@ export interface Capabilities {
   efforts: Effort[];
   /** Models before 4.6 think only with a token budget. */
   thinkingBudget: boolean;
-  images: boolean;
   features: ReadonlySet<Feature>;
 }
 
@@ -82,6 +81,7 @@ export function capabilitiesOf(
   const info = typeof listing === 'object' ? listing : undefined;
   const features = [...(can ? FULL : PLAIN)];
   if (can?.adaptive || can?.budget) features.push('thinking');
+  if (can?.images ?? true) features.push('images');
   if (can?.adaptive) features.push('thinkingDisplay');
   if (can?.efforts.length) features.push('effort');
   if (can?.efforts.length && TAKES_EFFORT_MESSAGES.test(family)) features.push('effortMessages');
@@ -92,7 +92,6 @@ export function capabilitiesOf(
     cacheMinimum: CACHE_MINIMUM[family] ?? 512,
     efforts: can?.efforts ?? [],
     thinkingBudget: !can?.adaptive,
-    images: can?.images ?? true,
     features: new Set(features.filter((feature) => !dropped.has(feature))),
   };
 }

@@ -1,6 +1,7 @@
 // An endpoint's client, with what its Models API has said.
 import { type Anthropic, APIError } from '@anthropic-ai/sdk';
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
+import type { Feature } from '../conversation/entries';
 import type { Listing } from './capabilities';
 import { createClient, type Endpoint, type Headroom } from './client';
 
@@ -14,6 +15,10 @@ export class Catalog {
   readonly client: Anthropic;
   /** From the last reply's rate-limit headers. */
   headroom: Headroom[] = [];
+  /** Features that this endpoint refused, so that a new conversation does not try them again. */
+  readonly rejected: { feature: Feature; model: string }[] = [];
+  /** Windows that a "prompt is too long" error has shown to be smaller than was thought. */
+  readonly windows = new Map<string, number>();
   #listed: ModelInfo[] | undefined;
   readonly #others = new Map<string, Listing>();
 

@@ -85,6 +85,7 @@ const SYMPTOMS: [Feature, RegExp][] = [
   ['oldThinking', /bound to a different conversation|signature|cannot be modified|block_binding|thinking-binding/],
   ['effortMessages', /mid-conversation|beta|messages\.\d+\.(role|output_config)|role.*system|system.*(role|message)/i],
   ['deferredTools', /defer_loading|tool_reference/],
+  ['images', /\bimages?\b/],
   ['diagnostics', /diagnostics/],
   ['thinkingDisplay', /display/],
   ['longTtl', /\bttl\b/],

@@ -41,7 +41,7 @@ export class Ledger {
       if (marker.tokens > usage.read) store({ ...marker, ttl: usage.write1h ? marker.ttl : '5m' });
       else if (known && known.until > startedAt) store(known);
       // It lies inside the hit and was not paid for, so it lasts no longer than what was.
-      else store({ ...marker, ttl: served?.ttl === '1h' ? marker.ttl : '5m' });
+      else store({ ...marker, ttl: served?.ttl === '5m' ? '5m' : marker.ttl });
     }
     const last = this.#cached.get(markers.at(-1)?.key ?? '');
     const lineage = last && lineageOf(last.key);

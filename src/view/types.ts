@@ -167,7 +167,7 @@ export interface Snapshot {
   earlier: number;
 }
 
-export type Screen = 'context' | 'usage' | 'rewind' | 'resume' | 'recall' | 'memory' | 'statusline' | 'model';
+export type Screen = 'context' | 'usage' | 'rewind' | 'resume' | 'recall' | 'memory' | 'statusline' | 'model' | 'key';
 
 export type Patch =
   | { type: 'snapshot'; snapshot: Snapshot }

@@ -1,0 +1,158 @@
+// What the user can do to one conversation. Each runs while no turn does.
+import { resolve } from 'node:path';
+import { originalsOf, pinOf } from '../context/originals';
+import type { Choices } from '../conversation/entries';
+import { resolveModel } from '../model/capabilities';
+import { remember } from '../project/memory';
+import { changePart, guidancePart, writtenPart } from '../prompt/parts';
+import { RECAP_REQUEST, remembered } from '../prompt/wording';
+import { formatTokens, formatUsd } from '../view/format';
+import { pendingIn } from './additions';
+import { serverApproval, standingOf } from './approvals';
+import { compact, keepOnRequest } from './compaction';
+import { measureFold } from './folding';
+import { labelOf } from './project-view';
+import { inputUsd, NOTHING_TO_COMPACT, NOTHING_TO_FOLD } from './reports';
+import type { Session } from './session';
+import { recordChoices } from './submit';
+import { summarise } from './summaries';
+import { readDocument } from './workspace';
+
+const messageWith = ({ thread }: Session, item: string) =>
+  thread.context.messages.findLastIndex(
+    (message) => message.id === item || (message.type === 'step' && message.calls.some(({ call }) => call.id === item)),
+  );
+
+export function foldNow(session: Session, itemId?: string): void {
+  const { thread } = session;
+  const { data } = measureFold(thread, itemId === undefined ? undefined : messageWith(session, itemId) + 1);
+  if (data) thread.log.append(data('You asked for it.'));
+  else thread.notify('info', itemId === undefined ? NOTHING_TO_FOLD : 'That is already folded.');
+}
+
+export async function compactNow(session: Session, focus: string, signal: AbortSignal): Promise<void> {
+  const { thread, shared } = session;
+  if (!thread.context.messages.some(({ type }) => type === 'step')) return thread.notify('info', NOTHING_TO_COMPACT);
+  await shared.catalog?.lookUp(thread.choices.model, signal);
+  await compact(session, { signal, reason: 'You asked for it.', manual: { focus }, keep: keepOnRequest(thread) });
+}
+
+/** Without an id, the newest fold or compaction. */
+export function undoShrink({ thread }: Session, id?: string): void {
+  const target = thread.context.shrinks.findLast((shrink) => id === undefined || shrink.id === id);
+  if (!target) throw new Error('There is no fold or compaction to undo.');
+  thread.log.append({ type: 'undo', target: target.id });
+}
+
+export async function recap(session: Session, signal: AbortSignal): Promise<void> {
+  const { thread, shared } = session;
+  if (!thread.context.messages.length) return thread.notify('info', 'Nothing to recap yet.');
+  session.activity = { state: 'thinking' };
+  await shared.catalog?.lookUp(thread.choices.model, signal);
+  const onRetry = (retry: Parameters<Session['showRetry']>[0]) => session.showRetry(retry, 'thinking');
+  const { summary } = await summarise(thread, RECAP_REQUEST, {
+    purpose: 'recap',
+    signal,
+    onRetry,
+    folded: thread.historyWarmth().state === 'cold',
+  });
+  thread.notify('recap', summary);
+}
+
+/** A pin on something that is no longer in the prompt brings it back, at the end, so the cache is kept. */
+export function pin(session: Session, id: string, pinned: boolean): void {
+  const { thread, workspace } = session;
+  const { messages, live, summarised } = thread.context;
+  const index = messageWith(session, id);
+  const message = messages[index];
+  const original =
+    message && originalsOf(message, workspace.cwd).find(({ item, handle }) => item === id || handle === id);
+  if (!original) throw new Error(`There is no message or tool result ${id}.`);
+  thread.log.append({ type: 'pin', target: original.item, pinned });
+  const gone = index < (original.called || original.images.length ? live : summarised);
+  const there = session.parts().some(({ kind, label }) => kind === 'pin' && label === original.item);
+  if (pinned && gone && !there) session.add([pinOf(original)]);
+}
+
+export async function applyPending(session: Session): Promise<void> {
+  await session.workspace.reload();
+  session.add(pendingIn(session).map(changePart));
+}
+
+export async function rememberNow(session: Session, text: string): Promise<void> {
+  const { workspace, thread } = session;
+  await workspace.current();
+  const before = pendingIn(session);
+  const { path, line, warning } = await remember(workspace.project, text);
+  await workspace.reload();
+  const own = pendingIn(session).filter(
+    (change) => change.path === path && !before.some((earlier) => earlier.path === path),
+  );
+  if (thread.context.frame)
+    session.add([...own.map(writtenPart), { ...guidancePart(path, remembered(line)), kind: 'memory', layer: 'L4' }]);
+  thread.notify(
+    warning ? 'warning' : 'info',
+    [`Saved to ${labelOf(session, path)}:`, line, warning ?? ''].join('\n').trim(),
+  );
+}
+
+export function setMode({ thread, workspace, shared }: Session, mode: Choices['mode']): void {
+  if (mode === 'bypassPermissions' && workspace.project.settings.bypassDisabled)
+    throw new Error('disableBypassPermissionsMode forbids that mode.');
+  thread.choices = { ...thread.choices, mode };
+  shared.feed.changed();
+}
+
+export async function setModel(
+  session: Session,
+  wanted: Partial<Omit<Choices, 'mode'>>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { thread, shared, asks, host } = session;
+  const model = resolveModel(wanted.model ?? thread.choices.model);
+  await shared.catalog?.lookUp(model, signal);
+  const effort = wanted.effort === undefined ? thread.choices.effort : wanted.effort;
+  const usable = effort !== null && thread.capabilities(model).efforts.includes(effort);
+  if (wanted.effort && !usable) throw new Error(`${model} has no effort level "${wanted.effort}".`);
+  const choices = { ...thread.choices, model, effort };
+
+  const next = thread.promptWith({ type: 'choices', ...choices }, choices);
+  const lost = thread.forecast().usage.read - thread.forecast(next).usage.read;
+  if (thread.context.frame && lost > 0) {
+    const [after, before] = [next, thread.prompt].map((prompt) => formatUsd(inputUsd(thread, prompt)));
+    const detail = `That throws away ${formatTokens(lost)} warm tokens: the next message's input will cost ${after ?? ''} instead of ${before ?? ''}.`;
+    if (!(await asks.confirm(`Switch ${wanted.model ? `to ${model}` : 'the effort'}?`, detail, 'Switch'))) return;
+    if (!host.interactive) thread.notify('info', detail);
+  }
+  thread.choices = { ...choices, mode: thread.choices.mode };
+  if (thread.context.frame) recordChoices(session);
+}
+
+/** `id` names something in `unapproved`, or a server. */
+export async function approve(session: Session, id: string): Promise<void> {
+  const { workspace } = session;
+  const approval = workspace.approvals.waiting.find((waiting) => waiting.id === id);
+  await (approval ? workspace.prefer(approval.key, approval.values, true) : switchServer(session, id, true));
+}
+
+export async function switchServer({ workspace, asks }: Session, name: string, on: boolean): Promise<void> {
+  const server = workspace.project.mcpServers.find((config) => config.name === name);
+  if (!server)
+    throw new Error(
+      `Nothing named ${name} waits for approval. A project's hooks and servers load only in a trusted workspace.`,
+    );
+  if (on && server.standing === 'disabled') throw new Error(`Claude Code's settings turn ${name} off.`);
+  await workspace.prefer('serversOff', [name], !on);
+  if (standingOf(server, workspace.preferences) !== 'needsApproval') return;
+  const { title, detail, key, values } = serverApproval(server);
+  if (await asks.confirm(title, detail, 'Run')) await workspace.prefer(key, values, true);
+}
+
+export async function setKnowledge({ workspace }: Session, names: readonly string[], attached: boolean): Promise<void> {
+  const paths = names.map((name) => resolve(workspace.cwd, name));
+  for (const path of attached ? paths : []) {
+    if (workspace.denies(path)) throw new Error(`A deny rule covers ${path}.`);
+    await readDocument(path);
+  }
+  await workspace.prefer('knowledge', paths, attached);
+}

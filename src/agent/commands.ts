@@ -1,0 +1,278 @@
+// Slash commands: the same in the chat, the palette and the CLI.
+import type { Mode, Part } from '../conversation/entries';
+import { EFFORTS } from '../model/capabilities';
+import { skillPart } from '../prompt/parts';
+import { forkedSkill } from '../prompt/wording';
+import type { AgentApi } from '../view/api';
+import { formatTokens } from '../view/format';
+import { contextText, usageText } from '../view/text';
+import type { Screen, ViewState } from '../view/types';
+import { recap, rememberNow, setKnowledge, undoShrink } from './actions';
+import { cappedPart } from './attachments';
+import { projectViewOf } from './project-view';
+import { outlookOf } from './reports';
+import { rewind } from './rewind';
+import type { Session } from './session';
+import { folderOf, invokeSkill } from './skills';
+
+export const MODES: readonly Mode[] = ['default', 'acceptEdits', 'plan', 'bypassPermissions'];
+
+interface Call {
+  agent: AgentApi;
+  session: Session;
+  args: string;
+  say: (text: string) => void;
+  /** Opens a screen, or where there are no screens, says what it would show. */
+  show: (screen: Screen, text: () => string | Promise<string>) => Promise<void>;
+}
+
+interface Command {
+  description: string;
+  hint?: string;
+  run(call: Call): unknown;
+}
+
+const lines = (rows: string[], none: string) => rows.join('\n') || none;
+
+function oneOf<T extends string>(word: string, options: readonly T[]): T {
+  const found = options.find((option) => option.toLowerCase() === word.toLowerCase());
+  if (!found) throw new Error(`Choose one of: ${options.join(', ')}.`);
+  return found;
+}
+
+function rewindCommand({ agent, session, args, show }: Call) {
+  if (!args)
+    return show('rewind', () =>
+      lines(
+        agent.rewindPoints().map(({ text, cache }, i) => `${i + 1}. ${text} (cache ${cache})`),
+        'Nothing to rewind.',
+      ),
+    );
+  const [count = '', what = 'both'] = args.split(/\s+/);
+  const restore = oneOf(what, ['both', 'conversation', 'files'] as const);
+  session.stop();
+  return session.exclusive(() => {
+    const points = agent.rewindPoints();
+    const point = /^\d+$/.test(count) ? points[Number(count) - 1] : undefined;
+    if (!point)
+      throw new Error(points.length ? `Give a number of prompts from 1 to ${points.length}.` : 'Nothing to rewind.');
+    return rewind(session, { id: point.id, restore });
+  });
+}
+
+async function resumeCommand({ agent, args, show }: Call) {
+  if (/^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(args)) return agent.resume(args);
+  return show('resume', async () =>
+    lines(
+      (await agent.conversations(args)).map(({ id, title }) => `${id}  ${title}`),
+      'No conversation matches.',
+    ),
+  );
+}
+
+function knowledgeCommand({ session, args, say }: Call) {
+  const [, verb, path = ''] = /^(add|remove)\s+"?(.+?)"?$/s.exec(args) ?? [];
+  if (verb) return setKnowledge(session, [path], verb === 'add');
+  const { mode, files } = projectViewOf(session).knowledge;
+  return say(
+    lines(
+      files.map(({ label, tokens }) => `${label}: ${formatTokens(tokens)} tokens, ${mode}`),
+      'No documents are attached. Use /knowledge add PATH.',
+    ),
+  );
+}
+
+function approveCommand({ agent, session, args, say }: Call) {
+  if (args) return agent.approve(args);
+  const { unapproved, servers } = projectViewOf(session);
+  const waiting = [
+    ...unapproved,
+    ...servers.filter(({ state }) => state === 'needsApproval').map(({ name, detail }) => ({ id: name, detail })),
+  ];
+  return say(
+    lines(
+      waiting.map(({ id, detail }) => `/approve ${id}\n${detail}`),
+      'Nothing waits for approval.',
+    ),
+  );
+}
+
+function mcpCommand({ agent, session, args, say }: Call) {
+  const [, verb, name = ''] = /^(on|off)\s+(.+)$/.exec(args) ?? [];
+  if (verb) return agent.switchServer(name, verb === 'on');
+  const rows = projectViewOf(session).servers.map(
+    ({ name, state, tools, tokens, detail }) => `${name}: ${state}, ${tools} tools, ${tokens} tokens. ${detail}`,
+  );
+  return say(lines(rows, 'No MCP servers are configured.'));
+}
+
+const COMMANDS: Record<string, Command> = {
+  compact: {
+    description: 'Summarise the older history',
+    hint: '[focus]',
+    run: ({ agent, args }) => agent.compact(args),
+  },
+  fold: { description: 'Replace old tool output with one line each', run: ({ agent }) => agent.fold() },
+  undo: {
+    description: 'Undo the last fold or compaction',
+    run: ({ session }) => session.exclusive(() => undoShrink(session)),
+  },
+  clear: { description: 'Start a new conversation', run: ({ agent }) => agent.clear() },
+  rewind: {
+    description: 'Go back to an earlier prompt',
+    hint: '[prompts] [both|conversation|files]',
+    run: rewindCommand,
+  },
+  resume: { description: 'Open a past conversation', hint: '[search or id]', run: resumeCommand },
+  recap: {
+    description: 'Summarise for you, changing nothing',
+    run: ({ session }) => session.exclusive((signal) => recap(session, signal)),
+  },
+  recall: {
+    description: 'Search everything that was said and read',
+    hint: '[words]',
+    run: ({ agent, args, show }) =>
+      show('recall', async () =>
+        lines(
+          (await agent.recall(args)).map(({ handle, label, excerpt }) => `#${handle} ${label}\n${excerpt}\n`),
+          'Nothing matches.',
+        ),
+      ),
+  },
+  pin: {
+    description: 'Keep a message or result verbatim',
+    hint: '#handle',
+    run: ({ agent, args }) => agent.pin(args.replace(/^#/, ''), true),
+  },
+  context: {
+    description: 'Show what fills the context',
+    run: ({ agent, session, show }) =>
+      show('context', () => contextText(agent.contextReport().layers, outlookOf(session).meter)),
+  },
+  usage: {
+    description: 'Show tokens, cost and cache misses',
+    run: ({ agent, show }) => show('usage', () => usageText(agent.usageReport())),
+  },
+  model: {
+    description: 'Switch the model',
+    hint: '[name]',
+    run: ({ agent, session, args, show }) =>
+      args ? agent.choose({ model: args }) : show('model', () => session.thread.choices.model),
+  },
+  effort: {
+    description: 'Set how hard the model thinks',
+    hint: `default|${EFFORTS.join('|')}`,
+    run({ agent, args }) {
+      const level = oneOf(args, ['default', ...EFFORTS] as const);
+      return agent.choose({ effort: level === 'default' ? null : level });
+    },
+  },
+  mode: {
+    description: 'Set what runs unasked',
+    hint: MODES.join('|'),
+    run: ({ agent, args }) => agent.choose({ mode: oneOf(args, MODES) }),
+  },
+  apply: { description: 'Apply changed instructions now', run: ({ agent }) => agent.resolvePending('now') },
+  remember: {
+    description: 'Save something to memory',
+    hint: 'text',
+    run: ({ session, args }) => rememberNow(session, args),
+  },
+  memory: {
+    description: 'Open instruction and memory files',
+    run: ({ session, show }) =>
+      show('memory', () =>
+        lines(
+          session.workspace.project.sources.map(({ path }) => path),
+          'No instruction or memory files.',
+        ),
+      ),
+  },
+  knowledge: { description: 'Attach reference documents', hint: '[add|remove PATH]', run: knowledgeCommand },
+  mcp: { description: 'List or switch MCP servers', hint: '[on|off NAME]', run: mcpCommand },
+  approve: { description: "Approve a project's hooks, servers or imports", hint: '[name]', run: approveCommand },
+  statusline: {
+    description: "Choose the status bar's fields",
+    run: ({ show }) => show('statusline', () => 'The status bar is part of the editor.'),
+  },
+  key: {
+    description: 'Set the API key',
+    run: ({ show }) => show('key', () => 'Set ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL for a local endpoint.'),
+  },
+  help: {
+    description: 'List the commands',
+    run: ({ session, say }) =>
+      say(
+        commandsOf(session)
+          .map(({ name, hint, description }) => `/${name}${hint ? ` ${hint}` : ''}: ${description}`)
+          .join('\n'),
+      ),
+  },
+};
+
+const ALIASES = new Map([
+  ['new', 'clear'],
+  ['reset', 'clear'],
+  ['cost', 'usage'],
+  ['continue', 'resume'],
+]);
+
+export function commandsOf({ workspace: { project, hub } }: Session): ViewState['commands'] {
+  const skills = project.skills.filter(({ name, userInvocable }) => userInvocable && !Object.hasOwn(COMMANDS, name));
+  return [
+    ...Object.entries(COMMANDS).map(([name, { description, hint }]) => ({ name, description, hint })),
+    ...skills.map(({ name, description, argumentHint }) => ({
+      name,
+      description: description.slice(0, 200),
+      hint: argumentHint,
+    })),
+    ...hub
+      .prompts()
+      .map(({ name, description, arguments: wanted }) => ({
+        name,
+        description,
+        hint: wanted.map(({ name }) => name).join(' '),
+      })),
+  ];
+}
+
+export type Parsed =
+  { kind: 'prompt'; expand?: (signal: AbortSignal) => Promise<Part[]> } | { kind: 'command'; run: () => Promise<void> };
+
+/** Text that merely starts with a path, such as `/etc/hosts is wrong`, is a prompt. */
+export function parseInput(text: string, agent: AgentApi, session: Session): Parsed {
+  const [, typed, rest = ''] = /^\s*\/([\p{L}\p{N}_:.-]+)(?:\s+(.*))?$/su.exec(text) ?? [];
+  if (typed === undefined) return { kind: 'prompt' };
+  const { workspace, thread, host, shared } = session;
+  const args = rest.trim();
+  const skill = Object.hasOwn(COMMANDS, typed)
+    ? undefined
+    : workspace.project.skills.find(({ name, userInvocable }) => userInvocable && name === typed);
+  if (skill) {
+    const expand = async (signal: AbortSignal) => {
+      const body = await invokeSkill(session, skill, args, signal);
+      return [skillPart(typed, folderOf(skill), skill.forkAgent ? forkedSkill(skill.forkAgent, body) : body)];
+    };
+    return { kind: 'prompt', expand };
+  }
+  if (typed.startsWith('mcp__'))
+    return {
+      kind: 'prompt',
+      expand: async (signal) => [cappedPart(session, typed, await workspace.hub.getPrompt(typed, args, signal))],
+    };
+
+  const name = ALIASES.get(typed) ?? typed;
+  const say = (text: string) => thread.notify('info', text);
+  const show: Call['show'] = async (screen, text) =>
+    host.interactive ? shared.feed.emit({ type: 'open', screen, query: args }) : say(await text());
+  const run = async () => {
+    try {
+      if (!Object.hasOwn(COMMANDS, name)) throw new Error(`There is no command /${name}. /help lists them.`);
+      await COMMANDS[name]?.run({ agent, session, args, say, show });
+    } catch (error) {
+      session.giveBack({ text, images: [] });
+      throw error;
+    }
+  };
+  return { kind: 'command', run };
+}

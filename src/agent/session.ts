@@ -1,0 +1,201 @@
+// One open conversation: its thread, its file, and what is going on in it right now.
+import { Recall } from '../context/recall';
+import { visibleParts } from '../conversation/context';
+import type { Choices, Entry, Frame, ImageBlock, Part } from '../conversation/entries';
+import { LogFile } from '../conversation/file';
+import { Log } from '../conversation/log';
+import { DEFAULT_MODEL, resolveModel } from '../model/capabilities';
+import type { Catalog } from '../model/catalog';
+import type { Retry } from '../model/failures';
+import type { Cached } from '../model/ledger';
+import type { PermissionRule } from '../project/types';
+import { messageOf } from '../system/errors';
+import type { Jobs } from '../tools/jobs';
+import type { Activity } from '../view/types';
+import { Asks } from './asks';
+import { Chat } from './chat';
+import type { Feed } from './feed';
+import { frameOf } from './frame';
+import type { Host } from './host';
+import { KeepWarm } from './keep-warm';
+import { Thread } from './thread';
+import type { Workspace } from './workspace';
+
+/** What lasts from one conversation to the next. */
+export interface Shared {
+  host: Host;
+  feed: Feed;
+  jobs: Jobs;
+  workspace: Workspace;
+  catalog: Catalog | undefined;
+  demo: boolean;
+}
+
+export interface Opening {
+  source: 'startup' | 'resume' | 'clear';
+  saved?: { entries: Entry[]; file: LogFile };
+  choices?: Choices;
+  inherited?: Cached[];
+  warning?: string;
+}
+
+export interface Typed {
+  id: string;
+  text: string;
+  images: ImageBlock[];
+  /** For a slash command: what it stands for. */
+  expand?: (signal: AbortSignal) => Promise<Part[]>;
+}
+
+export class Session {
+  readonly host: Host;
+  readonly workspace: Workspace;
+  readonly thread: Thread;
+  readonly file: LogFile;
+  readonly chat: Chat;
+  readonly asks: Asks;
+  readonly recall: Recall;
+  readonly keepWarm: KeepWarm;
+  /** Why the conversation began, until SessionStart hooks have been told. */
+  opening: Opening['source'] | undefined;
+  /** Messages typed during a turn. */
+  readonly queue: Typed[] = [];
+  /** Parts that wait for the next request. While a reply is under way, nothing may get in before it. */
+  readonly outbox: Part[] = [];
+  /** "Always" for this conversation, and what a skill allows or forbids until the next message. */
+  readonly rules: Record<'conversation' | 'turn', PermissionRule[]> = { conversation: [], turn: [] };
+  /** The next turn is to go without automatic folds and compaction. */
+  skipShrink = false;
+  /** The pending changes that the user chose to leave for later. */
+  deferredPending = '';
+  #activity: Activity = { state: 'idle' };
+  #stopper: AbortController | undefined;
+  #work: Promise<void> = Promise.resolve();
+  #waiting = 0;
+  #draft: { version: number; frame: Frame } | undefined;
+
+  constructor(
+    readonly shared: Shared,
+    { source, saved, choices, inherited, warning }: Opening,
+  ) {
+    const { host, workspace, feed } = shared;
+    [this.host, this.workspace, this.opening] = [host, workspace, source];
+    const log = new Log(() => host.now(), saved?.entries);
+    this.file = saved?.file ?? new LogFile(workspace.dir, workspace.cwd);
+    // First among the listeners, so that nothing is shown before it is saved.
+    log.onAppend((entry) => {
+      if (this.file.started || entry.type !== 'notice') this.file.save(log.all);
+      feed.changed();
+    });
+    const around = {
+      host,
+      cwd: workspace.cwd,
+      catalog: () => shared.catalog,
+      cacheSetting: () => host.options().cacheTtl ?? workspace.project.settings.cacheTtl,
+      draftFrame: () => this.draftFrame(),
+    };
+    this.thread = new Thread(log, choices ?? startingChoices(shared, log), around, inherited);
+    this.chat = new Chat(
+      this.thread,
+      feed,
+      () => workspace.project.memory?.dir,
+      () => this.busy,
+    );
+    this.asks = new Asks(host.interactive, feed.changed);
+    this.recall = new Recall(workspace.cwd);
+    this.keepWarm = new KeepWarm(this.thread, () => this.asks.open.length > 0, feed.changed);
+    if (warning && !log.last('notice', ({ text }) => text === warning)) this.thread.notify('warning', warning);
+  }
+
+  get activity(): Activity {
+    return this.busy && this.asks.open.length ? { state: 'waiting' } : this.#activity;
+  }
+
+  set activity(activity: Activity) {
+    this.#activity = activity;
+    this.shared.feed.changed();
+  }
+
+  showRetry(retry: Retry | undefined, otherwise: 'thinking' | 'compacting'): void {
+    this.activity = retry ? { state: 'retrying', ...retry, at: this.host.now() + retry.delayMs } : { state: otherwise };
+  }
+
+  get busy(): boolean {
+    return this.#waiting > 0;
+  }
+
+  draftFrame(): Frame {
+    const { version } = this.workspace;
+    if (this.#draft?.version !== version)
+      this.#draft = { version, frame: frameOf(this.workspace, this.host.options().knowledgeTokens) };
+    return this.#draft.frame;
+  }
+
+  /** Runs `action` once all earlier ones have ended. Stop aborts its signal, and a failure becomes a notice. */
+  exclusive(action: (signal: AbortSignal) => Promise<void> | void): Promise<void> {
+    this.#waiting++;
+    return (this.#work = this.#work.then(async () => {
+      const { signal } = (this.#stopper = new AbortController());
+      try {
+        await action(signal);
+      } catch (error) {
+        if (!signal.aborted) this.thread.notify('error', messageOf(error));
+      }
+      this.#waiting--;
+      this.flush();
+      this.activity = { state: 'idle' };
+    }));
+  }
+
+  /** What was queued goes back to the input, since it was written for a turn that is now over. */
+  stop(): void {
+    this.#stopper?.abort();
+    for (const typed of this.queue.splice(0).reverse()) this.giveBack(typed);
+  }
+
+  giveBack({ text, images }: Pick<Typed, 'text' | 'images'>): void {
+    this.shared.feed.emit({ type: 'draft', text, images });
+    this.shared.feed.changed();
+  }
+
+  /** Adds to the next request without changing anything that was sent. */
+  add(parts: readonly Part[]): void {
+    this.outbox.push(...parts);
+    if (!this.busy) this.flush();
+    this.shared.feed.changed();
+  }
+
+  flush(): void {
+    if (this.outbox.length) this.thread.log.append({ type: 'note', parts: this.outbox.splice(0) });
+  }
+
+  /** All that the model has, or is about to get. */
+  parts(): Part[] {
+    return [...visibleParts(this.thread.context), ...this.outbox];
+  }
+
+  policy(mode = this.thread.choices.mode) {
+    return this.workspace.policy(mode, [...this.rules.conversation, ...this.rules.turn]);
+  }
+
+  async close(): Promise<void> {
+    this.keepWarm.close();
+    this.asks.cancelAll();
+    while (this.busy) {
+      this.stop();
+      await this.#work;
+    }
+    if (this.file.failure) this.file.save(this.thread.log.all);
+  }
+}
+
+/** A resumed conversation keeps its model and effort, but not a mode that was meant for one task. */
+function startingChoices({ host, workspace }: Shared, log: Log): Choices {
+  const [options, { settings }, saved] = [host.options(), workspace.project, log.last('choices')];
+  const mode = options.mode ?? (saved?.mode === 'acceptEdits' ? saved.mode : settings.defaultMode) ?? 'default';
+  return {
+    model: saved?.model ?? resolveModel(options.model ?? settings.model ?? DEFAULT_MODEL),
+    effort: saved ? saved.effort : (options.effort ?? settings.effort ?? null),
+    mode: mode === 'bypassPermissions' && settings.bypassDisabled ? 'default' : mode,
+  };
+}

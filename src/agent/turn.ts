@@ -1,0 +1,191 @@
+// One turn of the main conversation: a prompt, and the steps that answer it.
+import { decide } from '../context/policy';
+import type { EntryOf, ToolCall } from '../conversation/entries';
+import type { Answered } from '../model/client';
+import { RequestFailed } from '../model/failures';
+import { guidancePart, hookPart } from '../prompt/parts';
+import { STOPPED } from '../prompt/wording';
+import { messageOf } from '../system/errors';
+import { acknowledgeWrites, news, pendingIn } from './additions';
+import { autoCompactAt, compact, KEEP } from './compaction';
+import { dropFeature, exchange } from './exchange';
+import { inToolTurn, situationOf } from './folding';
+import { runHook } from './hooks';
+import { type Driver, keepReply, runLoop } from './loop';
+import type { Session, Typed } from './session';
+import { culpritIn } from './sizes';
+import { runSubagent } from './subagents';
+import { submit } from './submit';
+import { type Caller, runStepCalls, toolContextOf } from './tool-calls';
+
+const STOP_HOOK_ROUNDS = 8;
+
+/** This many compactions with at most two steps between them show that the window refills at once. */
+const RAPID_COMPACTIONS = 3;
+
+/** Unique across conversations, and the same in a copy of one. */
+export const turnIdOf = ({ id, at }: EntryOf<'prompt'>): string => `${at}-${id}`;
+
+class MainTurn implements Driver {
+  readonly caller: Caller;
+  #steps = 0;
+  #stopHookRounds = 0;
+  #mayCompact = true;
+  /** The step at which each of this turn's compactions was made. */
+  readonly #compactions: number[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly signal: AbortSignal,
+  ) {
+    const { thread, recall, outbox, workspace, chat } = session;
+    this.caller = {
+      thread,
+      recall,
+      outbox,
+      signal,
+      checkpoint: undefined,
+      tools: () => workspace.tools(),
+      progress: (callId, text) => chat.progress(callId, text),
+      spawn: (input, callId) => runSubagent(session, this.caller, input, callId),
+    };
+  }
+
+  submit(typed: Typed, queued: boolean) {
+    return submit(this.session, typed, toolContextOf(this.session, this.caller), queued);
+  }
+
+  async step(): Promise<Answered> {
+    const { session } = this;
+    const midTurn = this.#steps++ > 0;
+    if (midTurn) {
+      session.add(news(session));
+      for (let typed; (typed = session.queue.shift());) await this.submit(typed, true);
+    }
+    if (!session.skipShrink) await this.#shrink(midTurn);
+    for (const keep of [KEEP.midTurn, KEEP.none, undefined]) {
+      const answer = await this.#send();
+      if (answer) return answer;
+      if (keep && autoCompactAt(session) !== undefined)
+        await this.#compact('The prompt was too long for the model.', keep, keep === KEEP.none);
+      else break;
+    }
+    const advice = autoCompactAt(session) === undefined ? 'Automatic compaction is off: run /compact. ' : '';
+    throw new RequestFailed('other', `The prompt is too long. ${advice}${culpritIn(session.thread)}`);
+  }
+
+  async #shrink(midTurn: boolean): Promise<void> {
+    const { session } = this;
+    const { situation, fold } = situationOf(
+      session.thread,
+      midTurn,
+      this.#mayCompact ? autoCompactAt(session) : undefined,
+    );
+    const decision = decide(situation);
+    if (decision?.kind === 'fold' && fold) session.thread.log.append(fold(decision.reason));
+    if (decision?.kind !== 'compact') return;
+    await this.#compact(decision.reason, midTurn ? KEEP.midTurn : KEEP.usual, false);
+    // The turn goes on while the prompt still fits, and a fold may yet help.
+    if (!this.#mayCompact) await this.#shrink(midTurn);
+  }
+
+  /** After a failure that is not the `last` resort, the user is told and this turn tries no more by itself. */
+  async #compact(reason: string, keep: readonly number[], last: boolean): Promise<void> {
+    const { session, signal } = this;
+    const rapid =
+      this.#compactions.filter((step) => this.#steps - step <= 2 * RAPID_COMPACTIONS).length >= RAPID_COMPACTIONS;
+    if (rapid)
+      throw new RequestFailed(
+        'other',
+        `The window fills again straight after each compaction. ${culpritIn(session.thread)}`,
+      );
+    try {
+      await compact(session, { signal, reason, keep });
+      this.#compactions.push(this.#steps);
+    } catch (error) {
+      if (last || signal.aborted) throw error;
+      if (this.#mayCompact) session.thread.notify('warning', messageOf(error));
+      this.#mayCompact = false;
+    }
+  }
+
+  /** Undefined when the prompt is too long. */
+  async #send(): Promise<Answered | undefined> {
+    const { session, signal } = this;
+    const { thread, chat } = session;
+    session.flush();
+    try {
+      const answer = await exchange(thread, {
+        purpose: 'step',
+        signal,
+        onDelta: (kind, text) => chat.stream(kind, text),
+        onRetry(retry) {
+          chat.endStream();
+          session.showRetry(retry, 'thinking');
+        },
+      });
+      return answer.stopReason === 'model_context_window_exceeded' ? undefined : answer;
+    } catch (error) {
+      if (signal.aborted) keepReply(thread, { content: [{ type: 'text', text: chat.streamed }] });
+      if (!(error instanceof RequestFailed)) throw error;
+      if (error.kind === 'tooLong') return undefined;
+      if (error.kind === 'invalid' && this.#undoRejectedShrink(error.message)) return await this.#send();
+      throw error;
+    }
+  }
+
+  /** A fold strips the thinking of an open tool turn, which an endpoint may refuse. */
+  #undoRejectedShrink(why: string): boolean {
+    const { thread } = this.session;
+    const newest = thread.log.branch.findLast(
+      ({ type }) => type === 'reply' || type === 'fold' || type === 'compaction',
+    );
+    const untried = newest !== undefined && newest === thread.context.shrinks.at(-1);
+    if (!untried || !inToolTurn(thread) || !thread.prompt.can.features.has('midTurnFolds')) return false;
+    thread.log.append({ type: 'undo', target: newest.id });
+    dropFeature(thread, 'midTurnFolds', why);
+    return true;
+  }
+
+  async runCalls(calls: ToolCall[]): Promise<void> {
+    const { session } = this;
+    session.activity = { state: 'tools' };
+    const writes = calls.some(({ name }) => name === 'Edit' || name === 'Write');
+    const pending = writes ? pendingIn(session) : [];
+    const changed = await session.keepWarm.during(runStepCalls(session, this.caller, calls));
+    if (changed.length) session.add(await acknowledgeWrites(session, changed, pending));
+  }
+
+  async goOn(reply: string): Promise<boolean> {
+    const { session, signal } = this;
+    const input = { stop_hook_active: this.#stopHookRounds > 0, last_assistant_message: reply };
+    const { blocked, context } = await runHook(session, 'Stop', input, signal);
+    const texts = [...(blocked === undefined ? [] : [blocked]), ...context];
+    if (!texts.length || this.#stopHookRounds++ === STOP_HOOK_ROUNDS) return false;
+    session.add(texts.map((text) => hookPart('Stop', text)));
+    return true;
+  }
+}
+
+export async function runTurn(session: Session, typed: Typed, signal: AbortSignal): Promise<void> {
+  const { thread, workspace, chat, shared } = session;
+  session.keepWarm.set(false);
+  session.activity = { state: 'thinking' };
+  const turn = new MainTurn(session, signal);
+  const prompt = await turn.submit(typed, false);
+  if (!prompt) return;
+  const checkpoint = workspace.project.settings.checkpoints ? workspace.checkpoints.begin(turnIdOf(prompt)) : undefined;
+  turn.caller.checkpoint = checkpoint;
+
+  const ended = await runLoop(thread, turn, signal).then(
+    (text) => ({ text, failed: false }),
+    (error: unknown) => ({ text: signal.aborted ? 'Stopped.' : messageOf(error), failed: !signal.aborted }),
+  );
+  chat.endStream();
+  session.skipShrink = false;
+  if (signal.aborted) session.add([guidancePart('Stop', STOPPED)]);
+  if (signal.aborted || ended.failed) thread.notify(ended.failed ? 'error' : 'info', ended.text);
+  const files = (await checkpoint?.end()) ?? [];
+  if (files.length) thread.log.append({ type: 'changes', turn: turnIdOf(prompt), files });
+  if (!signal.aborted) shared.feed.emit({ type: 'turnEnded', ...ended });
+}

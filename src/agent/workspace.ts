@@ -1,0 +1,186 @@
+// The project as it is on disk now, with the servers and checkpoints that belong to it. It outlives conversations.
+import { dirname, join } from 'node:path';
+import { Checkpoints } from '../checkpoints/checkpoints';
+import { Knowledge } from '../context/knowledge';
+import type { Mode } from '../conversation/entries';
+import { projectDir } from '../conversation/store';
+import { McpHub } from '../mcp/hub';
+import { loadProject } from '../project/load';
+import { readText } from '../project/text';
+import type { PermissionRule, Place, Project } from '../project/types';
+import { watchProject } from '../project/watch';
+import { messageOf } from '../system/errors';
+import type { Launch } from '../system/process';
+import { BUILTIN_TOOLS } from '../tools/builtin';
+import { externalTool } from '../tools/external';
+import { type Policy, readDenied, toolRemoved } from '../tools/permissions/decide';
+import type { Tool } from '../tools/tool';
+import { approvalsOf, standingOf } from './approvals';
+import type { Host } from './host';
+import { type Preferences, readPreferences, setPreference } from './preferences';
+
+const MAX_DOCUMENT_BYTES = 20 * 1024 * 1024;
+
+export const readDocument = (path: string): Promise<string> => readText(path, MAX_DOCUMENT_BYTES);
+
+const strataHome = ({ env, home }: Place) => env.STRATA_HOME || join(home, '.strata');
+
+async function load(place: Place, dir: string) {
+  const preferences = await readPreferences(dir);
+  const project = await loadProject(place, preferences.imports);
+  return { preferences, project, approvals: approvalsOf(project, preferences) };
+}
+
+export class Workspace {
+  project: Project;
+  preferences: Preferences;
+  approvals: ReturnType<typeof approvalsOf>;
+  /** Knowledge documents that could not be read. */
+  unreadable: { text: string; path: string }[] = [];
+  /** Goes up whenever anything here may have changed. */
+  version = 0;
+  readonly knowledge = new Knowledge();
+  readonly hub: McpHub;
+  readonly checkpoints: Checkpoints;
+  /** Scoped rules and nested files that the conversation has loaded, which are watched too. */
+  #lazy: readonly string[] = [];
+  #watcher: ReturnType<typeof watchProject> | undefined;
+  #loading: Promise<void> = Promise.resolve();
+  #tools: { version: number; value: Map<string, Tool> } | undefined;
+  #closed = false;
+
+  /** `root` is the folder to work in, if not the workspace's first. */
+  static async open(host: Host, root: string | undefined, onChange: () => void): Promise<Workspace> {
+    const place = host.place();
+    const cwd = place.roots.find((candidate) => candidate === root) ?? place.roots[0] ?? place.home;
+    const dir = await projectDir(strataHome(place), cwd, place.platform);
+    const workspace = new Workspace(host, cwd, dir, onChange, await load(placeIn(host, cwd), dir));
+    await workspace.#settle();
+    return workspace;
+  }
+
+  private constructor(
+    private readonly host: Host,
+    readonly cwd: string,
+    /** Where Strata keeps this project's conversations, checkpoints and preferences. */
+    readonly dir: string,
+    private readonly onChange: () => void,
+    loaded: Awaited<ReturnType<typeof load>>,
+  ) {
+    ({ project: this.project, preferences: this.preferences, approvals: this.approvals } = loaded);
+    const { place } = this.project;
+    const { launch } = this;
+    this.hub = new McpHub({ launch, roots: place.roots, onChange: () => this.#changed() });
+    const [exclude, files] = [[strataHome(place)], host.files];
+    this.checkpoints = new Checkpoints({ roots: place.roots, dir: join(dir, 'checkpoints'), launch, files, exclude });
+    if (host.interactive && place.roots.length) this.#watcher = watchProject(this.project, () => void this.reload());
+  }
+
+  get launch(): Launch {
+    return { cwd: this.cwd, env: this.project.settings.env, platform: this.project.place.platform };
+  }
+
+  get spillDir(): string {
+    return join(this.dir, 'output');
+  }
+
+  reload(): Promise<void> {
+    return (this.#loading = this.#loading.then(async () => {
+      Object.assign(this, await load(placeIn(this.host, this.cwd), this.dir));
+      await this.#settle();
+    }));
+  }
+
+  /** Resolves with the project up to date. Where it is watched, it already is. */
+  current(): Promise<void> {
+    return this.#watcher ? this.#loading : this.reload();
+  }
+
+  async prefer(key: Parameters<typeof setPreference>[1], values: readonly string[], on: boolean): Promise<void> {
+    await setPreference(this.dir, key, values, on);
+    await this.reload();
+  }
+
+  watchAlso(paths: readonly string[]): void {
+    if (paths.length === this.#lazy.length && paths.every((path, i) => path === this.#lazy[i])) return;
+    this.#lazy = paths;
+    this.#watch();
+  }
+
+  policy(mode: Mode, extra: readonly PermissionRule[] = []): Policy {
+    const { place, settings, memory, skills } = this.project;
+    const memoryDirs = memory ? [memory.dir] : [];
+    const skillDirs = skills.filter(({ path }) => path.endsWith('SKILL.md')).map(({ path }) => dirname(path));
+    return {
+      mode,
+      rules: extra.length ? [...settings.permissions, ...extra] : settings.permissions,
+      cwd: this.cwd,
+      roots: [...place.roots, ...settings.additionalDirectories],
+      home: place.home,
+      platform: place.platform,
+      trusted: place.trusted,
+      freeDirs: { read: [this.spillDir, ...memoryDirs, ...skillDirs], write: memoryDirs },
+    };
+  }
+
+  denies(path: string): boolean {
+    return readDenied(path, this.policy('default'));
+  }
+
+  tools(): ReadonlyMap<string, Tool> {
+    if (this.#tools?.version === this.version) return this.#tools.value;
+    const { interactive, diagnostics } = this.host;
+    const absent = [...(interactive ? [] : ['AskUserQuestion']), ...(diagnostics ? [] : ['Diagnostics'])];
+    // A server's own word that a tool only reads is no reason to run it unasked.
+    const served = this.hub
+      .tools()
+      .map(({ schema }) => externalTool(schema, false, (input, signal) => this.hub.call(schema.name, input, signal)));
+    const offered = [...BUILTIN_TOOLS, ...served].filter(
+      ({ name }) => !absent.includes(name) && !toolRemoved(name, this.project.settings.permissions),
+    );
+    this.#tools = { version: this.version, value: new Map(offered.map((tool) => [tool.name, tool])) };
+    return this.#tools.value;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#loading;
+    await Promise.all([this.#watcher?.close(), this.hub.close(), this.checkpoints.close()]);
+  }
+
+  async #settle(): Promise<void> {
+    if (this.#closed) return;
+    const { project, preferences } = this;
+    this.hub.sync(project.mcpServers.filter((server) => standingOf(server, preferences) === 'on'));
+    const unreadable: typeof this.unreadable = [];
+    const documents = preferences.knowledge
+      .filter((path) => !this.denies(path))
+      .map((path) =>
+        readDocument(path).then(
+          (text) => [{ path, text }],
+          (error: unknown) => (
+            unreadable.push({ path, text: `A knowledge document was left out: ${messageOf(error)}` }),
+            []
+          ),
+        ),
+      );
+    this.knowledge.update((await Promise.all(documents)).flat());
+    this.unreadable = unreadable;
+    this.#watch();
+    this.#changed();
+  }
+
+  #watch(): void {
+    if (!this.#closed) this.#watcher?.update(this.project, [...this.#lazy, ...this.preferences.knowledge]);
+  }
+
+  #changed(): void {
+    this.version++;
+    this.onChange();
+  }
+}
+
+function placeIn(host: Host, cwd: string): Place {
+  const place = host.place();
+  return { ...place, roots: place.roots.toSorted((a, b) => Number(b === cwd) - Number(a === cwd)) };
+}

@@ -1,0 +1,98 @@
+// The command line's flags, and the host that they describe.
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { MODES } from '../agent/commands';
+import { DEFAULT_OPTIONS, type Host, type Options } from '../agent/host';
+import { EFFORTS } from '../model/capabilities';
+import { endpointOf } from '../model/client';
+import { diskFiles } from '../tools/disk';
+
+export const USAGE = `Usage:
+  strata -p "prompt"            Answer one prompt, or run one slash command. Without the text, it is read from stdin.
+  strata audit [--json] [FILE]  Report on a Claude Code transcript; by default this project's newest.
+
+Options:
+  --model ID                    Default: claude-opus-5-6
+  --effort LEVEL                ${EFFORTS.join(', ')}
+  --permission-mode MODE        ${MODES.join(', ')}. A call that needs approval is denied.
+  --trust                       Let the project's own settings loosen permissions.
+  --active-file PATH            The file that activates scoped rules, as the active editor does.
+  --resume ID, --continue       Go on with that conversation, or with the newest.
+  --input-format FORMAT         text, or stream-json for one JSON message a line
+  --output-format FORMAT        text, json or stream-json
+  --cache-ttl TTL               5m or 1h for every cache marker
+  --no-auto-fold                Fold only on /fold.
+  --context-window TOKENS       For an endpoint that does not report it.
+
+The key comes from ANTHROPIC_API_KEY, and another endpoint from ANTHROPIC_BASE_URL.`;
+
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
+
+function oneOf<T extends string>(name: string, value: string | undefined, options: readonly T[]): T | undefined {
+  const found = options.find((option) => option === value);
+  if (value !== undefined && !found) throw new Error(`--${name} must be one of: ${options.join(', ')}.`);
+  return found;
+}
+
+export function parseFlags(args: string[]) {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      print: { ...flag, short: 'p' },
+      help: { ...flag, short: 'h' },
+      version: { ...flag, short: 'v' },
+      continue: { ...flag, short: 'c' },
+      json: flag,
+      trust: flag,
+      model: text,
+      effort: text,
+      resume: text,
+      'permission-mode': text,
+      'active-file': text,
+      'input-format': text,
+      'output-format': text,
+      'cache-ttl': text,
+      'no-auto-fold': flag,
+      'context-window': text,
+    },
+  });
+  const contextWindow = Number(values['context-window'] ?? DEFAULT_OPTIONS.contextWindow);
+  if (!(contextWindow >= 1000)) throw new Error('--context-window must be a number of tokens, at least 1000.');
+  const options: Options = {
+    ...DEFAULT_OPTIONS,
+    model: values.model,
+    effort: oneOf('effort', values.effort, EFFORTS),
+    mode: oneOf('permission-mode', values['permission-mode'], MODES),
+    cacheTtl: oneOf('cache-ttl', values['cache-ttl'], ['5m', '1h']),
+    autoFold: !values['no-auto-fold'],
+    contextWindow,
+  };
+  const input = oneOf('input-format', values['input-format'], ['text', 'stream-json']) ?? 'text';
+  const output = oneOf('output-format', values['output-format'], ['text', 'json', 'stream-json']) ?? 'text';
+  return { ...values, positionals, options, input, output };
+}
+
+export type Flags = ReturnType<typeof parseFlags>;
+
+/** The packaged program, or where its platform has none, the one on PATH. */
+export const findRipgrep = (): Promise<string> =>
+  import('@vscode/ripgrep').then(
+    ({ rgPath }) => rgPath,
+    () => 'rg',
+  );
+
+export function hostOf({ options, trust = false, 'active-file': activeFile }: Flags, ripgrep = 'rg'): Host {
+  const { env, platform } = process;
+  return {
+    place: () => ({ roots: [process.cwd()], home: homedir(), env, platform, trusted: trust }),
+    options: () => options,
+    endpoint: () => Promise.resolve(endpointOf(env.ANTHROPIC_API_KEY, env.ANTHROPIC_BASE_URL)),
+    editor: () => (activeFile ? { path: resolve(activeFile) } : undefined),
+    files: diskFiles,
+    ripgrep: () => ripgrep,
+    interactive: false,
+    now: () => Date.now(),
+  };
+}

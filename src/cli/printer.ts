@@ -1,0 +1,109 @@
+// Prints what the agent logs, as text or as JSON lines.
+import { stripVTControlCharacters } from 'node:util';
+import type { Agent } from '../agent/agent';
+import { textOf } from '../conversation/context';
+import type { Entry } from '../conversation/entries';
+import { targetOf } from '../tools/target';
+import { formatTokens } from '../view/format';
+import type { Flags } from './options';
+
+/** Text from the model or from a file must not drive the terminal. */
+export const plain = (text: string): string => stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}/gu, '');
+
+const json = (value: object) => console.log(JSON.stringify(value));
+
+function eventOf(entry: Entry): object | undefined {
+  switch (entry.type) {
+    case 'reply':
+      return { type: 'assistant', message: { role: 'assistant', model: entry.model, content: entry.content } };
+    case 'result':
+      return { type: 'tool_result', tool_use_id: entry.callId, is_error: entry.isError, outcome: entry.outcome };
+    case 'request':
+      return {
+        type: 'request',
+        purpose: entry.purpose,
+        expected: entry.expected,
+        usage: entry.usage,
+        miss: entry.miss,
+      };
+    case 'fold':
+    case 'compaction':
+      return { type: entry.type, reason: entry.reason, before: entry.before, after: entry.after };
+    case 'notice':
+      return { type: 'notice', level: entry.level, text: entry.text };
+    default:
+      return undefined;
+  }
+}
+
+function progressOf(entry: Entry): string[] {
+  if (entry.type === 'reply')
+    return entry.content.flatMap((call) =>
+      call.type === 'tool_use' ? [`${call.name} ${targetOf(call, process.cwd()).target}`] : [],
+    );
+  if (entry.type === 'result' && entry.isError) return [`  ${entry.outcome}`];
+  return entry.type === 'notice' && entry.level === 'warning' ? [entry.text] : [];
+}
+
+export class Printer {
+  #said: string[] = [];
+  #errors: string[] = [];
+  #warned = new Set<string>();
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly format: Flags['output'],
+  ) {
+    agent.onEntry((entry) => this.#print(entry));
+  }
+
+  /** Ends a prompt or a command. Returns whether it succeeded. */
+  result(error?: string): boolean {
+    const errors = [...this.#errors.splice(0), ...(error ? [error] : [])];
+    const said = this.#said.splice(0).join('\n');
+    const { conversation, usd, warnings, unapproved, servers } = this.agent.state();
+    const waiting = [
+      ...unapproved.map(({ id }) => id),
+      ...servers.filter(({ state }) => state === 'needsApproval').map(({ name }) => name),
+    ];
+    const notes = [
+      ...warnings.map(({ text }) => text),
+      ...waiting.map((id) => `Not in use until approved: ${id}. See /approve.`),
+    ];
+    for (const text of notes.filter((note) => !this.#warned.has(note))) {
+      this.#warned.add(text);
+      if (this.format === 'stream-json') json({ type: 'notice', level: 'warning', text });
+      else console.error(plain(text));
+    }
+    const failed = errors.length > 0;
+    if (this.format === 'text') {
+      if (said) console.log(plain(said));
+      if (failed) console.error(plain(errors.join('\n')));
+    } else {
+      const result = failed ? errors.join('\n') : said;
+      json({
+        type: 'result',
+        subtype: failed ? 'error' : 'success',
+        is_error: failed,
+        result,
+        session_id: conversation.id,
+        total_cost_usd: usd,
+      });
+    }
+    return !failed;
+  }
+
+  #print(entry: Entry): void {
+    if (entry.type === 'reply') this.#said = [textOf(entry.content)];
+    if (entry.type === 'notice' && entry.level !== 'warning')
+      (entry.level === 'error' ? this.#errors : this.#said).push(entry.text);
+    if (entry.type === 'fold' || entry.type === 'compaction') {
+      this.#said.push(
+        `${entry.type === 'fold' ? 'Folded' : 'Compacted'} from ${formatTokens(entry.before)} to ${formatTokens(entry.after)} tokens.`,
+      );
+    }
+    const event = this.format === 'stream-json' ? eventOf(entry) : undefined;
+    if (event) json(event);
+    if (this.format !== 'stream-json') for (const line of progressOf(entry)) console.error(plain(line));
+  }
+}

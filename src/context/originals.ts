@@ -1,0 +1,50 @@
+// The exact original of each message and tool call, by the id of its chat item or by its handle.
+import { type Message, type Step, textOf } from '../conversation/context';
+import type { ImageBlock, Part } from '../conversation/entries';
+import { pinPart } from '../prompt/parts';
+import { imagesIn } from '../prompt/pieces';
+import { targetOf } from '../tools/target';
+
+export type Called = Step['calls'][number];
+
+export interface Original {
+  /** The id of the log entry. */
+  handle: string;
+  item: string;
+  label: string;
+  text: string;
+  images: ImageBlock[];
+  called?: Called;
+}
+
+export const callLabel = ({ call }: Called, cwd: string): string => `${call.name} ${targetOf(call, cwd).target}`.trim();
+
+export function originalsOf(message: Message, cwd: string): Original[] {
+  const own = { handle: message.id, item: message.id };
+  if (message.type === 'note') return [];
+  if (message.type === 'prompt') return [{ ...own, label: 'User', text: message.text, images: message.images ?? [] }];
+  const calls = message.calls.map((called) => {
+    const content = called.result?.content ?? [];
+    const handle = called.result?.id ?? message.id;
+    return {
+      handle,
+      item: called.call.id,
+      label: callLabel(called, cwd),
+      text: textOf(content),
+      images: imagesIn(content),
+      called,
+    };
+  });
+  return [{ ...own, label: 'Assistant', text: textOf(message.reply.content), images: [] }, ...calls];
+}
+
+/** Strings stand as they are, not as JSON, so that code in an input can be searched for and copied. */
+export function inputOf({ call: { input } }: Called): string {
+  const fields: [string, unknown][] = input && typeof input === 'object' ? Object.entries(input) : [];
+  return fields
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n');
+}
+
+export const pinOf = ({ item, label, text, images, called }: Original): Part =>
+  pinPart(item, label, called ? `${inputOf(called)}\n\n${text}` : text, images);

@@ -1,0 +1,63 @@
+// How a prompt will be billed, and afterwards which cache entry served it.
+import type { Marker, Ttl, Usage } from '../conversation/entries';
+import type { Ledger } from './ledger';
+import { promptTokens } from './prices';
+
+/** The prompt up to the end of one block. `position` counts as the API's look-back does. */
+export interface Prefix {
+  key: string;
+  tokens: number;
+  position: number;
+  /** Set where a marker stands. */
+  ttl?: Ttl;
+}
+
+const LOOK_BACK = 20;
+
+export interface Forecast {
+  usage: Usage;
+  /** The longest prefix that the ledger knows of, warm or not. */
+  known?: string;
+  hit?: string;
+}
+
+function reachable(prefixes: readonly Prefix[]): Prefix[] {
+  const marked = prefixes.filter((prefix) => prefix.ttl).map((prefix) => prefix.position);
+  return prefixes.filter(({ position }) =>
+    marked.some((marker) => position <= marker && marker - position < LOOK_BACK),
+  );
+}
+
+export function forecast(prefixes: readonly Prefix[], ledger: Ledger, now: number): Forecast {
+  const total = prefixes.at(-1)?.tokens ?? 0;
+  const entries = reachable(prefixes).flatMap(({ key }) => ledger.get(key) ?? []);
+  const hit = entries.findLast(({ key }) => ledger.warmth(key, now).state === 'warm');
+  const usage = { input: 0, read: Math.min(total, hit?.tokens ?? 0), write5m: 0, write1h: 0, output: 0 };
+  for (const { tokens, ttl } of prefixes.slice(prefixes.findIndex(({ key }) => key === hit?.key) + 1)) {
+    if (ttl) usage[ttl === '1h' ? 'write1h' : 'write5m'] += Math.max(0, tokens - promptTokens(usage));
+  }
+  usage.input = total - promptTokens(usage);
+  return { usage, known: entries.at(-1)?.key, hit: hit?.key };
+}
+
+/** Reads the reported usage back onto the markers, whose sizes were estimates until now. */
+export function settle(prefixes: readonly Prefix[], ledger: Ledger, usage: Usage): { markers: Marker[]; hit?: string } {
+  const scale = promptTokens(usage) / (prefixes.at(-1)?.tokens || 1);
+  const sizeOf = ({ key, tokens }: Prefix) => ledger.get(key)?.tokens ?? Math.round(tokens * scale);
+  const distance = (prefix: Prefix) => Math.abs(sizeOf(prefix) - usage.read);
+  const candidates = usage.read ? reachable(prefixes).filter(({ key, ttl }) => ttl ?? ledger.get(key)) : [];
+  const [hit] = candidates.sort((a, b) => distance(a) - distance(b));
+  const marked = prefixes.filter((prefix): prefix is Prefix & { ttl: Ttl } => prefix.ttl !== undefined);
+  const lastLong = marked.findLast(({ ttl }) => ttl === '1h');
+
+  const tokensAt = (prefix: Prefix) => {
+    if (prefix === hit) return usage.read;
+    if (hit && prefixes.indexOf(prefix) < prefixes.indexOf(hit)) return Math.min(sizeOf(prefix), usage.read);
+    if (prefix === marked.at(-1)) return promptTokens(usage) - usage.input;
+    return prefix === lastLong && usage.write1h ? usage.read + usage.write1h : Math.max(sizeOf(prefix), usage.read + 1);
+  };
+  return {
+    markers: marked.map((prefix) => ({ key: prefix.key, ttl: prefix.ttl, tokens: tokensAt(prefix) })),
+    hit: hit?.key,
+  };
+}

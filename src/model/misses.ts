@@ -1,0 +1,57 @@
+// Gives a cache miss its size, its cause and its price.
+import type { Entry, EntryOf, Miss, MissCause, Usage } from '../conversation/entries';
+import { type Prices, promptTokens, usdOf } from './prices';
+
+export interface Evidence {
+  model: string;
+  usage: Usage;
+  /** Tokens of this prompt that an earlier request had already paid for. */
+  sentBefore: number;
+  /** The conversation's last step, and the entries since. Without one, the prefix was inherited at a clear. */
+  previous?: EntryOf<'request'>;
+  since: readonly Entry[];
+  /** Whether what that step cached was still alive, and whether this prompt has the same settings and epoch. */
+  wasWarm: boolean;
+  sameLineage: boolean;
+  droppedThinking: boolean;
+  diagnosis?: string;
+}
+
+function eventOf(entry: Entry): MissCause | undefined {
+  switch (entry.type) {
+    case 'compaction':
+      return 'compact';
+    case 'fold':
+    case 'undo':
+    case 'rewind':
+      return entry.type;
+    case 'dropped':
+      return entry.feature === 'thinkingBinding' || entry.feature === 'oldThinking' ? 'dropBlock' : 'feature';
+    default:
+      return undefined;
+  }
+}
+
+function causeOf({ model, previous, since, wasWarm, sameLineage, droppedThinking }: Evidence): MissCause {
+  if (previous && previous.model !== model) return 'model';
+  if (!wasWarm) return 'expired';
+  if (!previous) return 'clear';
+  const event = since.map(eventOf).findLast(Boolean);
+  if (event) return event;
+  if (droppedThinking) return 'dropBlock';
+  if (sameLineage) return 'server';
+  return since.some(({ type }) => type === 'choices') ? 'effort' : 'feature';
+}
+
+/** `sentBefore` is partly an estimate, so a shortfall within its error is no miss. */
+const TOLERANCE = { tokens: 100, share: 0.03 };
+
+export function missOf(evidence: Evidence, prices: Prices | null): Miss | undefined {
+  const { usage, sentBefore, diagnosis } = evidence;
+  const paid = promptTokens(usage) - usage.read;
+  const tokens = Math.round(Math.min(sentBefore - usage.read, paid));
+  if (tokens <= TOLERANCE.tokens + TOLERANCE.share * sentBefore) return undefined;
+  const { input, write5m, write1h } = usage;
+  const usd = prices && (usdOf({ input, write5m, write1h }, prices) * tokens) / paid - usdOf({ read: tokens }, prices);
+  return { cause: causeOf(evidence), tokens, usd, ...(diagnosis?.endsWith('_changed') && { diagnosis }) };
+}

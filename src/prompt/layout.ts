@@ -1,0 +1,214 @@
+// Lays a context out as the blocks that go on the wire, in order.
+import { createHash } from 'node:crypto';
+import type { BetaContentBlockParam, BetaTool } from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import { type Context, partsAt, referencesIn, resultsOf, type Shrunk, type Step } from '../conversation/context';
+import type {
+  Effort,
+  EntryOf,
+  Frame,
+  ImageBlock,
+  Part,
+  ResultBlock,
+  ToolCall,
+  ToolSchema,
+} from '../conversation/entries';
+import type { Capabilities } from '../model/capabilities';
+import { callPiece, imageTokens, partPiece, piece, type Piece, resultPiece, toolPiece, wireTool } from './pieces';
+import { INTERRUPTED, NO_IMAGES, toolsLoaded } from './wording';
+
+type Content = { role: 'user' | 'assistant'; wire: BetaContentBlockParam } | { role: 'system'; effort: Effort };
+type Draft = Content & { pieces: Piece[] };
+
+/**
+ * Two blocks with the same `key` end the same bytes, sent with the same settings: the log is immutable,
+ * so ids can stand for content. `from` is the id of the entry that it came from.
+ */
+export type Block = Draft & { key: string; zone: 'frame' | 'folds' | 'live'; from?: string };
+
+export interface Layout {
+  tools: BetaTool[];
+  system: string;
+  /** L1 and L3, which come before the messages. */
+  head: { key: string; pieces: Piece[] };
+  blocks: Block[];
+  /** The top-level effort. */
+  effort: Effort | null;
+  /** Names the settings and the epoch: while it stays the same, each request extends the last. */
+  lineage: string;
+}
+
+const digest = (...values: unknown[]) =>
+  createHash('sha1').update(JSON.stringify(values)).digest('base64url').slice(0, 10);
+
+const digests = new WeakMap<Frame, { head: string; parts: string }>();
+
+function digestsOf(frame: Frame) {
+  const known = digests.get(frame) ?? {
+    head: digest(
+      frame.system,
+      frame.tools.filter((tool) => !tool.deferred),
+    ),
+    parts: digest(frame.parts.map((part) => part.text)),
+  };
+  digests.set(frame, known);
+  return known;
+}
+
+/** Without deferral every tool of the frame is sent whole, and late ones wait for the next frame. */
+export function toolsOf({ lateTools }: Context, frame: Frame, { features }: Capabilities): ToolSchema[] {
+  if (!features.has('deferredTools')) return frame.tools.filter((tool) => tool.name !== 'ToolSearch');
+  return [...new Map([...frame.tools, ...lateTools].map((tool) => [tool.name, tool])).values()];
+}
+
+const NO_RESULT: ResultBlock[] = [{ type: 'text', text: INTERRUPTED }];
+
+/** Turns entries into blocks, in the forms that the model's capabilities allow. */
+class Writer {
+  readonly #deferred: Map<string, ToolSchema>;
+
+  constructor(
+    private readonly can: Capabilities,
+    tools: readonly ToolSchema[],
+  ) {
+    const deferred = can.features.has('deferredTools') ? tools.filter((tool) => tool.deferred) : [];
+    this.#deferred = new Map(deferred.map((tool) => [tool.name, tool]));
+  }
+
+  defers = (name: string) => this.#deferred.has(name);
+
+  #image = (image: ImageBlock) =>
+    this.can.features.has('images') ? image : { type: 'text' as const, text: NO_IMAGES };
+
+  #user(pieces: Piece[], images: readonly ImageBlock[]): Draft[] {
+    const text = pieces.map((piece) => piece.text()).join('\n\n');
+    const wires = [...(text.trim() ? [{ type: 'text' as const, text }] : []), ...images.map(this.#image)];
+    return wires.map((wire, i) => ({ role: 'user', wire, pieces: i ? [] : pieces }));
+  }
+
+  /** One block for them all, so that many rules at once cannot push the last cache entry out of reach. */
+  parts(parts: readonly Part[], before: Piece[] = []): Draft[] {
+    const sent = parts.filter((part) => part.text && (part.layer !== 'L3' || this.can.features.has('deferredTools')));
+    return this.#user(
+      [...before, ...sent.map(partPiece)],
+      sent.flatMap((part) => part.images ?? []),
+    );
+  }
+
+  shrunk(entry: Shrunk): Draft[] {
+    const [kind, label] = entry.type === 'fold' ? (['fold', 'Fold'] as const) : (['summary', 'Summary'] as const);
+    return this.parts(entry.carried, [
+      piece(entry, { kind, label, layer: 'L5', item: entry.id, text: () => entry.text }),
+    ]);
+  }
+
+  prompt(entry: EntryOf<'prompt'>): Draft[] {
+    const said = { kind: 'prompt', layer: 'L5', label: 'You', item: entry.id, text: () => entry.text } as const;
+    return this.#user([piece(entry, said, 1, imageTokens(entry.images))], entry.images ?? []);
+  }
+
+  step({ reply, calls }: Step, withThinking: boolean): Draft[] {
+    const firstThought = reply.content.find((block) => block.type.includes('thinking'));
+    const said = reply.content.flatMap((wire): Draft[] => {
+      const thought = wire.type.includes('thinking');
+      if (thought && !withThinking) return [];
+      const text = () =>
+        wire.type === 'text' ? wire.text : wire.type === 'thinking' ? wire.thinking : JSON.stringify(wire);
+      const about = {
+        kind: thought ? 'thinking' : 'reply',
+        layer: 'L5',
+        label: 'Reply',
+        item: reply.id,
+        text,
+      } as const;
+      const known = wire === firstThought ? reply.thinkingTokens : 0;
+      const pieces = [wire.type === 'tool_use' ? callPiece(wire) : piece(wire, about, thought ? 0 : 1, known)];
+      return [{ role: 'assistant', wire, pieces }];
+    });
+    return [
+      ...said,
+      ...calls.map(({ call, result }) => this.#result(call, result?.content ?? NO_RESULT, result?.isError ?? true)),
+    ];
+  }
+
+  #result(call: ToolCall, stored: readonly ResultBlock[], isError: boolean): Draft {
+    const names = stored.flatMap((block) => (block.type === 'tool_reference' ? [block.tool_name] : []));
+    const loaded = names.flatMap((name) => this.#deferred.get(name) ?? []);
+    const content =
+      loaded.length < names.length
+        ? [{ type: 'text' as const, text: toolsLoaded(names) }]
+        : stored.map((block) => (block.type === 'image' ? this.#image(block) : block));
+    const wire = { type: 'tool_result' as const, tool_use_id: call.id, content, ...(isError && { is_error: true }) };
+    return { role: 'user', wire, pieces: [resultPiece(call, stored), ...loaded.map(toolPiece)] };
+  }
+
+  /** A tool stays loaded only while a reference to it is in the prompt, so one call stands in for the folded ones. */
+  reload(names: readonly string[]): Draft[] {
+    const loaded = [...new Set(names)].filter(this.defers);
+    if (!loaded.length) return [];
+    const call: ToolCall = {
+      type: 'tool_use',
+      id: 'toolu_reload',
+      name: 'ToolSearch',
+      input: { query: `select:${loaded.join()}` },
+    };
+    const references = loaded.map((tool_name) => ({ type: 'tool_reference' as const, tool_name }));
+    return [{ role: 'assistant', wire: call, pieces: [callPiece(call)] }, this.#result(call, references, false)];
+  }
+}
+
+export function layOut(context: Context, frame: Frame, can: Capabilities, chosenEffort: Effort | null): Layout {
+  const { messages, live, efforts } = context;
+  const has = can.features.has.bind(can.features);
+  const usable = (level?: Effort | null) => (level && has('effort') && can.efforts.includes(level) ? level : null);
+  const effort = usable(has('effortMessages') ? context.baseEffort : chosenEffort);
+  const tools = toolsOf(context, frame, can);
+  const write = new Writer(can, tools);
+
+  const whole = has('deferredTools') ? [] : tools.map((tool) => tool.name);
+  const headKey = digest(can.model, digestsOf(frame).head, whole);
+  const frameKey = digest(headKey, digestsOf(frame).parts, effort, has('thinking'), has('images'));
+  const lineage = `${frameKey}:${context.epoch}`;
+  const blocks: Block[] = [];
+  const add = (drafts: Draft[], zone: Block['zone'], key: string, from?: string) =>
+    drafts.forEach((draft, i) => blocks.push({ ...draft, zone, key: `${key}:${i}`, from }));
+
+  let current = effort;
+  const effortAt = (id = ''): Draft[] => {
+    const level = has('effortMessages') && usable(efforts.get(id));
+    return level && level !== current ? [{ role: 'system', effort: (current = level), pieces: [] }] : [];
+  };
+
+  add(write.parts(frame.parts), 'frame', frameKey);
+  for (const entry of [...(context.compaction ? [context.compaction] : []), ...context.folds]) {
+    add(write.shrunk(entry), 'folds', `${frameKey}:${entry.id}`, entry.id);
+  }
+  const past = messages.slice(0, live);
+  const restated = [
+    ...effortAt(past.findLast(({ type }) => type === 'prompt')?.id),
+    ...write.reload(referencesIn(resultsOf(past))),
+  ];
+  add(restated, 'live', `${lineage}/`);
+  messages.slice(live).forEach((message, i) => {
+    const drafts =
+      message.type === 'step'
+        ? write.step(message, message.epoch === context.epoch)
+        : write.parts(partsAt(context, live + i));
+    if (message.type === 'prompt') drafts.push(...write.prompt(message), ...effortAt(message.id));
+    add(drafts, 'live', `${lineage}/${message.id}`, message.id);
+  });
+
+  const system = piece(frame, { kind: 'system', layer: 'L1', label: 'System prompt', text: () => frame.system });
+  return {
+    tools: tools.map((tool) => ({ ...wireTool(tool), ...(write.defers(tool.name) && { defer_loading: true }) })),
+    system: frame.system,
+    head: { key: headKey, pieces: [system, ...tools.filter((tool) => !write.defers(tool.name)).map(toolPiece)] },
+    blocks,
+    effort,
+    lineage,
+  };
+}
+
+export const piecesOf = ({ head, blocks }: Layout): Piece[] => [
+  ...head.pieces,
+  ...blocks.flatMap((block) => block.pieces),
+];

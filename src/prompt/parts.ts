@@ -1,0 +1,148 @@
+// How each thing that Strata adds to a prompt is worded.
+import { createPatch, OMIT_HEADERS } from 'diff';
+import type { ImageBlock, Part, Todo, ToolSchema } from '../conversation/entries';
+import type { Activation, PendingChange, Source } from '../project/types';
+import { tag } from './wording';
+
+const layerOf = (kind: Source['kind']) => (kind === 'memory' ? 'L4' : 'L2');
+
+export function sourcePart({ kind, path, content, appliesTo }: Source): Part {
+  const attributes = { file: path, for_files_in: appliesTo };
+  const text = content.trim() && tag(kind === 'memory' ? 'memory' : 'instructions', content.trim(), attributes);
+  return { kind, layer: layerOf(kind), label: path, text, file: { path, content } };
+}
+
+export const activationPart = ({ source, pattern, file }: Activation): Part => ({
+  ...sourcePart(source),
+  ...(source.kind === 'rule' && {
+    text: source.content.trim() && tag('instructions', source.content.trim(), { file: source.path, for: pattern }),
+  }),
+  trigger: { pattern, file },
+});
+
+/** Records what a file holds now without sending it, since the model has just written it. */
+export const writtenPart = ({ kind, path, after }: PendingChange): Part => ({
+  kind: 'change',
+  layer: layerOf(kind),
+  label: path,
+  text: '',
+  file: { path, content: after },
+});
+
+export const diffOf = ({ path, before, after }: PendingChange): string =>
+  createPatch(path, `${before?.trimEnd() ?? ''}\n`, `${after?.trimEnd() ?? ''}\n`, '', '', {
+    context: 2,
+    headerOptions: OMIT_HEADERS,
+    timeout: 30,
+  }) ?? 'Too many changes to show.';
+
+export function changePart(change: PendingChange): Part {
+  const { kind, path, before, after } = change;
+  const what =
+    after === null
+      ? 'This file no longer applies. Disregard the earlier copy.'
+      : `${before === null ? 'This file is new.' : 'This supersedes the earlier copy of this file.'}\n\n${after.trim()}`;
+  return { ...writtenPart(change), text: tag(kind === 'memory' ? 'memory' : 'instructions', what, { file: path }) };
+}
+
+/** A later fact with the same label replaces the earlier one. */
+export const factPart = (label: string, text: string): Part => ({
+  kind: 'facts',
+  layer: 'L4',
+  label,
+  text: tag('environment', text),
+});
+
+export const guidancePart = (label: string, text: string): Part => ({
+  kind: 'guidance',
+  layer: 'L5',
+  label,
+  text: tag('notice', text),
+});
+
+export const hookPart = (event: string, text: string): Part => ({
+  kind: 'hook',
+  layer: 'L5',
+  label: `${event} hook`,
+  text: tag('hook', text, { event }),
+});
+
+export const skillPart = (name: string, folder: string | undefined, body: string): Part => ({
+  kind: 'skill',
+  layer: 'L4',
+  label: name,
+  text: tag('skill', body, { name, folder }),
+});
+
+export const pinPart = (itemId: string, what: string, text: string, images: ImageBlock[]): Part => ({
+  kind: 'pin',
+  layer: 'L5',
+  label: itemId,
+  text: tag('pinned', text, { what }),
+  ...(images.length && { images }),
+});
+
+export const todosPart = (todos: readonly Todo[]): Part =>
+  factPart(
+    'Checklist',
+    `Your checklist:\n${todos.map(({ status, content }) => `- [${status}] ${content}`).join('\n')}`,
+  );
+
+export const editorPart = (path: string, selection?: { from: number; to: number; text: string }): Part => ({
+  kind: 'editor',
+  layer: 'L4',
+  label: path,
+  text: selection
+    ? tag('editor', selection.text, { active_file: path, selected_lines: `${selection.from}-${selection.to}` })
+    : tag('editor', `Active file, which may be unrelated: ${path}`),
+});
+
+export const mentionPart = (label: string, text: string, images: ImageBlock[]): Part => ({
+  kind: 'mention',
+  layer: 'L5',
+  label,
+  text: tag('mentioned', text, { source: label }),
+  ...(images.length && { images }),
+});
+
+export const serverPart = (server: string, instructions: string): Part => ({
+  kind: 'server',
+  layer: 'L4',
+  label: server,
+  text: tag('mcp_server', instructions, { name: server }),
+});
+
+export const knowledgePart = (path: string, text: string): Part => ({
+  kind: 'knowledge',
+  layer: 'L4',
+  label: path,
+  text: tag('knowledge', text, { file: path }),
+});
+
+export const knowledgeIndexPart = (paths: readonly string[]): Part => ({
+  kind: 'knowledge',
+  layer: 'L4',
+  label: 'Project knowledge',
+  text: tag('knowledge', `Recall also searches these reference documents:\n${paths.join('\n')}`),
+});
+
+export const listingPart = (
+  label: 'Skills' | 'Subagents',
+  items: readonly { name: string; description: string }[],
+): Part => ({
+  kind: 'listing',
+  layer: 'L4',
+  label,
+  text: tag(label.toLowerCase(), items.map(({ name, description }) => `- ${name}: ${description}`).join('\n')),
+});
+
+/** One line for each server, so that its prefix is paid for once. */
+export function deferredPart(tools: readonly ToolSchema[]): Part {
+  const byPrefix = new Map<string, string[]>();
+  for (const { name } of tools) {
+    const prefix = /^mcp__.+?__/.exec(name)?.[0] ?? '';
+    if (!byPrefix.get(prefix)?.push(name.slice(prefix.length))) byPrefix.set(prefix, [name.slice(prefix.length)]);
+  }
+  const lines = [...byPrefix].map(([prefix, names]) => (prefix ? `${prefix}{${names.join(',')}}` : names.join(', ')));
+  return { kind: 'listing', layer: 'L3', label: 'Deferred tool names', text: tag('deferred_tools', lines.join('\n')) };
+}

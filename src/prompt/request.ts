@@ -1,0 +1,85 @@
+// A layout as a request body, with its cache markers.
+import type { BetaMessageParam, BetaThinkingConfigParam } from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type { Ttl } from '../conversation/entries';
+import type { Capabilities } from '../model/capabilities';
+import type { RequestBody } from '../model/client';
+import type { Block, Layout } from './layout';
+
+/** A lifetime for every marker, or none of them. When absent, stable layers last 1h and the live history 5m. */
+export type CacheSetting = Ttl | 'off' | undefined;
+
+/** Where the markers go: by the key of the head or of a block, in wire order. */
+export type Marks = ReadonlyMap<string, Ttl>;
+
+/** `upTo` is the last block worth caching; a summary's instruction, for one, is never sent again. */
+export function marksOf(
+  layout: Layout,
+  can: Capabilities,
+  setting: CacheSetting,
+  upTo = layout.blocks.length - 1,
+): Marks {
+  if (setting === 'off' || !can.features.has('caching')) return new Map();
+  const [stable, moving]: [Ttl, Ttl] = can.features.has('longTtl') ? [setting ?? '1h', setting ?? '5m'] : ['5m', '5m'];
+  const marks = new Map([[layout.head.key, stable]]);
+  for (const zone of ['frame', 'folds', 'live']) {
+    const last = layout.blocks.findLast((block, i) => i <= upTo && block.zone === zone && block.role === 'user');
+    if (last) marks.set(last.key, zone === 'live' ? moving : stable);
+  }
+  return marks;
+}
+
+function thinkingOf({ features, thinkingBudget, maxOutput }: Capabilities): BetaThinkingConfigParam {
+  const binding = !features.has('thinkingBinding') && {
+    block_binding: { prefix_mismatch_behavior: 'drop_block' as const },
+  };
+  if (thinkingBudget) return { type: 'enabled', budget_tokens: Math.max(1024, Math.floor(maxOutput / 4)) };
+  return { type: 'adaptive', ...(features.has('thinkingDisplay') && { display: 'summarized' }), ...binding };
+}
+
+function messagesOf(blocks: readonly Block[], marker: (key: string) => object | undefined): BetaMessageParam[] {
+  const messages: BetaMessageParam[] = [];
+  for (const block of blocks) {
+    const last = messages.at(-1);
+    if (block.role === 'system') {
+      messages.push({ role: 'system', content: [], output_config: { effort: block.effort } });
+      continue;
+    }
+    const wire = { ...block.wire, ...marker(block.key) };
+    if (last?.role === block.role && Array.isArray(last.content)) last.content.push(wire);
+    else messages.push({ role: block.role, content: [wire] });
+  }
+  return messages;
+}
+
+export function requestOf(layout: Layout, can: Capabilities, marks: Marks, previousId: string | null): RequestBody {
+  const has = can.features.has.bind(can.features);
+  const marker = (key: string) => {
+    const ttl = marks.get(key);
+    return ttl && { cache_control: { type: 'ephemeral' as const, ...(ttl === '1h' && { ttl }) } };
+  };
+  // The set of betas affects the cache, so one is sent from the first request on, used or not.
+  const betas = [
+    ...(has('effortMessages') ? ['mid-conversation-output-config-2026-07-01'] : []),
+    ...(has('thinking') && !has('thinkingBinding') ? ['thinking-binding-controls-2026-08-01'] : []),
+  ];
+  return {
+    model: can.model,
+    max_tokens: can.maxOutput,
+    ...(betas.length && { betas }),
+    ...(has('thinking') && { thinking: thinkingOf(can) }),
+    ...(layout.effort && { output_config: { effort: layout.effort } }),
+    ...(has('diagnostics') && { diagnostics: { previous_message_id: previousId } }),
+    ...(layout.tools.length && { tools: layout.tools }),
+    system: [{ type: 'text', text: layout.system, ...marker(layout.head.key) }],
+    messages: messagesOf(layout.blocks, marker),
+  };
+}
+
+/** The layout with one more user text at its end, for a request that leaves no trace in the history. */
+export const withInstruction = (layout: Layout, text: string): Layout => ({
+  ...layout,
+  blocks: [
+    ...layout.blocks,
+    { role: 'user', wire: { type: 'text', text }, pieces: [], zone: 'live', key: 'instruction' },
+  ],
+});

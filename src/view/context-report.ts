@@ -1,0 +1,84 @@
+// A prompt's pieces as a tree of layers, with sizes that add up to a given total.
+import type { Layer } from '../conversation/entries';
+import type { Piece } from '../prompt/pieces';
+import { oneLine, shortPath, targetOf } from '../tools/target';
+import type { ContextNode } from './context-types';
+import { LAYERS } from './format';
+import { pathOf } from './transcript';
+
+export const LAYER_NAMES = Object.keys(LAYERS) as Layer[];
+
+export interface Sizing {
+  pieces: readonly Piece[];
+  total: number;
+  tokensOf: (pieces: readonly Piece[]) => number;
+}
+
+/** Whole numbers in proportion to `weights`, with the sum `total`. */
+function apportion(weights: readonly number[], total: number): number[] {
+  const scale = total / (weights.reduce((a, b) => a + b, 0) || 1);
+  let [exact, given] = [0, 0];
+  return weights.map((weight) => {
+    const share = Math.round((exact += weight * scale)) - given;
+    given += share;
+    return share;
+  });
+}
+
+export function layerSizes({ pieces, total, tokensOf }: Sizing): Record<Layer, number> {
+  const sizes = apportion(
+    LAYER_NAMES.map((name) => tokensOf(pieces.filter(({ layer }) => layer === name))),
+    total,
+  );
+  return Object.fromEntries(LAYER_NAMES.map((name, i) => [name, sizes[i]])) as Record<Layer, number>;
+}
+
+/** A call and its result are one node, as they are one item in the chat. */
+export const nodeIdOf = ({ layer, kind, item, label }: Piece): string => `${layer}:${kind}:${item ?? label}`;
+
+function describe(piece: Piece, cwd: string): Pick<ContextNode, 'label' | 'detail' | 'path'> {
+  const { kind, call, label } = piece;
+  if (call) {
+    const { target, path } = targetOf(call, cwd);
+    return { label: `${call.name} ${target}`.trim(), path };
+  }
+  if (kind === 'prompt' || kind === 'reply') return { label: `${label}: ${oneLine(piece.text(), 80)}` };
+  if (kind === 'thinking' || kind === 'pin') return { label: kind === 'pin' ? 'Pinned item' : 'Thinking' };
+  const path = pathOf(piece);
+  const detail = {
+    rule: 'rule',
+    change: 'applied change',
+    editor: 'active file',
+    mention: 'mention',
+    skill: 'skill',
+    server: 'MCP instructions',
+  }[kind as string];
+  return { label: path ? shortPath(path, cwd) : label, path, detail };
+}
+
+export function contextTree(sizing: Sizing, cwd: string, pins: ReadonlySet<string>): ContextNode[] {
+  const sizes = layerSizes(sizing);
+  return LAYER_NAMES.map((name) => {
+    const groups = new Map<string, [Piece, ...Piece[]]>();
+    for (const piece of sizing.pieces) {
+      if (piece.layer === name && !groups.get(nodeIdOf(piece))?.push(piece)) groups.set(nodeIdOf(piece), [piece]);
+    }
+    const shares = apportion([...groups.values()].map(sizing.tokensOf), sizes[name]);
+    const children = [...groups].map(([id, [piece]], i): ContextNode => {
+      const { item, kind } = piece;
+      const pinnable = item !== undefined && (kind === 'call' || kind === 'prompt' || kind === 'reply');
+      return {
+        id,
+        ...describe(piece, cwd),
+        tokens: shares[i] ?? 0,
+        ...(pinnable && { item: { id: item, pinned: pins.has(item), foldable: kind === 'call' && !pins.has(item) } }),
+      };
+    });
+    return {
+      id: name,
+      label: LAYERS[name],
+      tokens: sizes[name],
+      children: children.sort((a, b) => b.tokens - a.tokens),
+    };
+  });
+}

@@ -1,0 +1,66 @@
+// Reports as plain text, for the CLI, and the chat as Markdown.
+import type { ContextNode, Meter, UsageReport } from './context-types';
+import { formatPercent, formatTokens, formatUsd, MISS_CAUSES, plural } from './format';
+import type { ChatItem } from './types';
+
+const count = (tokens: number) => tokens.toLocaleString('en');
+
+export function contextText(layers: readonly ContextNode[], { tokens, window, estimated }: Meter): string {
+  const row = (node: ContextNode, indent: string) => `${`~${count(node.tokens)}`.padStart(10)}  ${indent}${node.label}`;
+  return [
+    `Context: ${estimated ? '~' : ''}${count(tokens)} of ${count(window)} tokens (${formatPercent(tokens, window)}). ~ marks an estimate.`,
+    ...layers.flatMap((layer) => [
+      row(layer, `${layer.id} `),
+      ...(layer.children ?? []).map((child) => row(child, '     ')),
+    ]),
+  ].join('\n');
+}
+
+export function usageText(report: UsageReport): string {
+  const { rows, misses, headroom, usdByKind: usd } = report;
+  return [
+    `${formatUsd(report.usd)} for ${plural(report.requests, 'request')}, at prices of ${report.pricesDated}. Cache hit rate ${formatPercent(report.hitRate, 1)}.`,
+    ...rows.map(({ model, purpose, requests, usage, usd }) => {
+      const tokens = `${count(usage.input)} uncached, ${count(usage.read)} read, ${count(usage.write5m + usage.write1h)} written, ${count(usage.output)} output`;
+      return `  ${model}, ${plural(requests, `${purpose} request`)}: ${tokens} (${formatUsd(usd)})`;
+    }),
+    `Uncached ${formatUsd(usd.input)}, reads ${formatUsd(usd.read)}, 5-minute writes ${formatUsd(usd.write5m)}, 1-hour writes ${formatUsd(usd.write1h)}, output ${formatUsd(usd.output)}.`,
+    ...misses.map(
+      (miss) =>
+        `Miss ×${miss.count}: ${MISS_CAUSES[miss.cause]} (${formatTokens(miss.tokens)} tokens, ${formatUsd(miss.usd)})`,
+    ),
+    `Saved by caching: ${formatUsd(report.savedByCaching)}. By folding and compaction: about ${formatUsd(report.savedByFolding)}.`,
+    ...headroom.map(({ name, remaining, limit }) => `Rate limit: ${count(remaining)} of ${count(limit)} ${name} left.`),
+  ].join('\n');
+}
+
+/** Longer than any run of backticks in the text, so that the text cannot close it. */
+function fenced(text: string, language = ''): string {
+  const fence = '`'.repeat([...text.matchAll(/`+/g)].reduce((longest, [run]) => Math.max(longest, run.length + 1), 3));
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+function markdownOf(item: ChatItem): string[] {
+  switch (item.kind) {
+    case 'prompt':
+      return ['## You', item.text, '## Strata'];
+    case 'text':
+      return [item.text];
+    case 'tool':
+      return [fenced(`${item.name} ${item.target}: ${item.outcome}\n${item.diff ?? item.text}`, item.diff && 'diff')];
+    case 'shrink':
+      return item.undone
+        ? []
+        : [
+            `*${item.how === 'fold' ? 'Folded' : 'Compacted'}: ${formatTokens(item.before)} to ${formatTokens(item.after)} tokens.*`,
+            ...(item.summary ? [item.summary] : []),
+          ];
+    case 'notice':
+      return [item.text.replace(/^/gm, '> ')];
+    default:
+      return [];
+  }
+}
+
+export const chatMarkdown = (title: string, items: readonly ChatItem[]): string =>
+  `${[`# ${title}`, ...items.flatMap(markdownOf)].join('\n\n')}\n`;

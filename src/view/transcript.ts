@@ -1,0 +1,185 @@
+// A branch of the log as chat items. It grows entry by entry, so a step costs the same in a long chat as in a short one.
+import { type Context, textOf } from '../conversation/context';
+import type { Entry, EntryOf, Part } from '../conversation/entries';
+import { imageTokens } from '../prompt/pieces';
+import { shortPath, targetOf } from '../tools/target';
+import type { ChatItem } from './types';
+
+/** How much of a tool's output or diff an item holds. */
+export const SHOWN_CHARS = 4000;
+const DIFF_CHARS = 20_000;
+
+export interface Reading {
+  cwd: string;
+  tokensOf: (text: string) => number;
+  memoryDir?: string;
+}
+
+export interface Update {
+  added: ChatItem[];
+  changed: ChatItem[];
+}
+
+const shorten = (text: string, chars: number) =>
+  text.length > chars ? `${text.slice(0, chars)}\n…`.toWellFormed() : text;
+
+export const pathOf = ({ kind, label, file }: Pick<Part, 'label' | 'file'> & { kind: string }): string | undefined =>
+  file?.path ??
+  (/^(instructions|rule|memory|change|editor|mention|knowledge)$/.test(kind) && /^(\/|\\\\|\w:[\\/])/.test(label)
+    ? label
+    : undefined);
+
+export class Transcript {
+  readonly items: ChatItem[] = [];
+  readonly #positions = new Map<string, number>();
+  readonly #running = new Set<string>();
+
+  constructor(private readonly reading: Reading) {}
+
+  static of(branch: readonly Entry[], context: Context, reading: Reading): Transcript {
+    const transcript = new Transcript(reading);
+    for (const entry of branch) transcript.add(entry);
+    transcript.mark(context);
+    return transcript;
+  }
+
+  position(id: string): number {
+    return this.#positions.get(id) ?? -1;
+  }
+
+  get(id: string): ChatItem | undefined {
+    return this.items[this.position(id)];
+  }
+
+  replace(item: ChatItem): ChatItem {
+    return (this.items[this.position(item.id)] = item);
+  }
+
+  add(entry: Entry): Update {
+    const moved = entry.type === 'prompt' || entry.type === 'reply';
+    const changed = entry.type === 'result' ? this.#finish(entry) : moved ? this.interrupt() : [];
+    const added = this.#itemsOf(entry);
+    for (const item of added) this.#positions.set(item.id, this.items.push(item) - 1);
+    return { added, changed };
+  }
+
+  /** Calls that will never get a result, since their turn was killed. */
+  interrupt(): ChatItem[] {
+    const open = [...this.#running].flatMap((id) => this.get(id) ?? []);
+    this.#running.clear();
+    return open.flatMap((item) =>
+      item.kind === 'tool' ? [this.replace({ ...item, status: 'failed', outcome: 'interrupted' })] : [],
+    );
+  }
+
+  /** Brings pins, and what the model no longer sees, up to date. Returns the items that changed. */
+  mark({ messages, summarised, live, pins, shrinks, compaction }: Context): ChatItem[] {
+    const hidden = new Map<string, 'folded' | 'summarised'>();
+    const shortened = new Set([...(compaction?.text.matchAll(/\[(?:the rest: )?#(\w+)\]/g) ?? [])].map(([, id]) => id));
+    messages.slice(0, live).forEach((message, i) => {
+      const how = i < summarised ? 'summarised' : 'folded';
+      if (how === 'summarised' && (message.type === 'step' || shortened.has(message.id))) hidden.set(message.id, how);
+      if (message.type === 'step') for (const { call } of message.calls) hidden.set(call.id, how);
+    });
+    const inForce = new Set(shrinks.map(({ id }) => id));
+    return this.items.flatMap((item) => {
+      if (item.kind === 'shrink')
+        return item.undone === inForce.has(item.id) ? [this.replace({ ...item, undone: !item.undone })] : [];
+      if (!('pinned' in item)) return [];
+      const pinned = pins.has(item.id);
+      const why = pinned ? undefined : hidden.get(item.id);
+      return item.pinned === pinned && item.hidden === why ? [] : [this.replace({ ...item, pinned, hidden: why })];
+    });
+  }
+
+  #finish({ callId, content, isError, outcome, diff, subagent }: EntryOf<'result'>): ChatItem[] {
+    const item = this.get(callId);
+    if (item?.kind !== 'tool') return [];
+    this.#running.delete(callId);
+    const text = textOf(content);
+    const tokens = item.tokens + this.reading.tokensOf(text) + imageTokens(content);
+    const shown = { text: shorten(text, SHOWN_CHARS), diff: diff && shorten(diff, DIFF_CHARS) };
+    return [this.replace({ ...item, ...shown, status: isError ? 'failed' : 'done', outcome, tokens, subagent })];
+  }
+
+  #added(id: string, parts: readonly Part[] = []): ChatItem[] {
+    const { cwd, tokensOf } = this.reading;
+    const shown = parts
+      .filter(({ kind, text }) => text && kind !== 'facts' && kind !== 'guidance')
+      .map((part) => {
+        const path = pathOf(part);
+        const label = path ? shortPath(path, cwd) : part.kind === 'pin' ? 'Pinned item' : part.label;
+        return { kind: part.kind, label, path, tokens: tokensOf(part.text) };
+      });
+    return shown.length ? [{ id: `${id}:added`, kind: 'added', parts: shown }] : [];
+  }
+
+  #reply({ id, content }: EntryOf<'reply'>): ChatItem[] {
+    const { cwd, tokensOf, memoryDir } = this.reading;
+    const thinking = content
+      .map((block) => (block.type === 'thinking' ? block.thinking : ''))
+      .join('\n\n')
+      .trim();
+    const text = textOf(content);
+    const calls = content.flatMap((call): ChatItem[] => {
+      if (call.type !== 'tool_use') return [];
+      this.#running.add(call.id);
+      const { target, path } = targetOf(call, cwd);
+      const memory = !!path && !!memoryDir && shortPath(path, memoryDir) !== path;
+      const tokens = tokensOf(JSON.stringify(call));
+      return [
+        {
+          id: call.id,
+          kind: 'tool',
+          name: call.name,
+          target,
+          path,
+          memory,
+          status: 'running',
+          outcome: '',
+          text: '',
+          tokens,
+          pinned: false,
+        },
+      ];
+    });
+    return [
+      ...(thinking ? [{ id: `${id}:thinking`, kind: 'thinking' as const, text: thinking, streaming: false }] : []),
+      ...(text ? [{ id, kind: 'text' as const, text, streaming: false, tokens: tokensOf(text), pinned: false }] : []),
+      ...calls,
+    ];
+  }
+
+  #itemsOf(entry: Entry): ChatItem[] {
+    const { id } = entry;
+    switch (entry.type) {
+      case 'prompt': {
+        const { text, images = [], queued, parts } = entry;
+        const tokens = this.reading.tokensOf(text) + imageTokens(images);
+        return [
+          { id, kind: 'prompt', text, images, rewindable: !queued, tokens, pinned: false },
+          ...this.#added(id, parts),
+        ];
+      }
+      case 'note':
+        return this.#added(id, entry.parts);
+      case 'reply':
+        return this.#reply(entry);
+      case 'fold':
+      case 'compaction': {
+        const { reason, before, after } = entry;
+        const how =
+          entry.type === 'fold' ? ({ how: 'fold' } as const) : ({ how: 'compact', summary: entry.summary } as const);
+        return [{ id, kind: 'shrink', ...how, reason, before, after, undone: false }];
+      }
+      case 'changes':
+        return [{ id, kind: 'changes', turn: entry.turn, files: entry.files }];
+      case 'rewind':
+        return [{ id, kind: 'rewind' }];
+      case 'notice':
+        return [{ id, kind: 'notice', level: entry.level, text: entry.text }];
+      default:
+        return [];
+    }
+  }
+}
