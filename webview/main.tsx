@@ -16,7 +16,7 @@ async function start(root: HTMLElement): Promise<void> {
     render(<Audit report={audit.report} />, root);
   } else {
     await loadDraft();
-applyPatch({ type: 'snapshot', snapshot: await host.snapshot() });
+    applyPatch({ type: 'snapshot', snapshot: await host.snapshot() });
     render(<Sidebar />, root);
   }
 }

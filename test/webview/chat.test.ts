@@ -45,6 +45,20 @@ describe('the loaded chat', () => {
     assert.deepEqual([texts(chat), chat.earlier.value], [['b', 'c'], 4]);
   });
 
+  it('hands a streamed row, open or not, to the finished item', () => {
+    const chat = chatOf();
+    chat.update([{ id: 'draft', kind: 'thinking', text: 'Hm', streaming: true }], [], []);
+    chat.rows.value[0].open.value = true;
+    chat.update([item('done'), item('next')], [], ['draft']);
+    assert.deepEqual(
+      chat.rows.value.map(({ id, key, open }) => [id, key, open.value]),
+      [
+        ['done', 'draft', true],
+        ['next', 'next', null],
+      ],
+    );
+  });
+
   it('keeps a card open across a snapshot', () => {
     const chat = chatOf('a', 'b');
     chat.rows.value[0].open.value = true;

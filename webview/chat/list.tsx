@@ -65,7 +65,7 @@ export function ChatList({ readOnly = false }: { readOnly?: boolean }) {
       <div ref={scroller} class="chat" role="region" aria-label="Conversation" tabIndex={0} onScroll={onScroll}>
         <Virtualizer ref={list} data={rows} shift={prepended} onResize={follow}>
           {(row: Row, index: number) => (
-            <div key={row.id} class={row.id === destination.value?.id ? 'row revealed' : 'row'}>
+            <div key={row.key} class={row.id === destination.value?.id ? 'row revealed' : 'row'}>
               {index === 0 && chat.earlier.value > 0 && (
                 <p class="more">
                   <Link onClick={pageIn}>Show {plural(chat.earlier.value, 'earlier item')}</Link>

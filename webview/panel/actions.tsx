@@ -2,12 +2,12 @@
 import { useState } from 'preact/hooks';
 import type { ActionPreview, ContextReport } from '../../src/view/context-types';
 import { host } from '../host';
+import { useReport } from '../state/fetch';
 import { screen } from '../state/screen';
 import { Section } from '../ui/parts';
 import { formatEffect } from '../ui/text';
 import { Button, TextField } from '../ui/toolkit';
 import { leavePanel } from './leave';
-import { useRewindPoints } from './rewind';
 
 function Action({
   label,
@@ -37,7 +37,7 @@ const NO_REWIND = { frees: 0, usd: null, unavailable: 'There is no prompt to go 
 
 export function Actions({ previews }: { previews: ContextReport['actions'] }) {
   const [focus, setFocus] = useState('');
-  const lastPrompt = useRewindPoints()?.[0];
+  const lastPrompt = useReport(() => host.rewindPoints())?.[0];
   const compact = () => {
     leavePanel();
     void host.compact(focus.trim() || undefined);

@@ -57,6 +57,11 @@ export const Banners = () => (
         There is no API key, so this conversation cannot go on yet.
       </Banner>
     )}
+    {view.blocker === 'noFolder' && !chat.isEmpty.value && (
+      <Banner icon="folder" label="Open folder" action="openFolder">
+        No folder is open.
+      </Banner>
+    )}
     {!view.trusted && view.blocker !== 'noFolder' && (
       <Banner icon="workspace-untrusted" label="Manage trust" action="manageTrust">
         This workspace is not trusted, so its hooks, servers and allow rules are off.

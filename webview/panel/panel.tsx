@@ -1,6 +1,6 @@
 // The detail behind the strip, in tabs.
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { screen, type Tab } from '../state/screen';
+import { screen, TABS, type Tab } from '../state/screen';
 import { consume, isEscape, stepIndex } from '../ui/keys';
 import { IconButton } from '../ui/parts';
 import { ContextTab } from './context';
@@ -9,21 +9,20 @@ import { RewindTab } from './rewind';
 import { RecallTab, ResumeTab } from './search';
 import { UsageTab } from './usage';
 
-const TABS = {
+const PAGES = {
   context: { label: 'Context', Body: ContextTab },
   usage: { label: 'Usage', Body: UsageTab },
   rewind: { label: 'Rewind', Body: RewindTab },
   recall: { label: 'Recall', Body: RecallTab },
   resume: { label: 'Resume', Body: ResumeTab },
 };
-const NAMES = Object.keys(TABS) as Tab[];
 
 export function Panel({ tab, query }: { tab: Tab; query?: string }) {
   const selected = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => selected.current?.focus(), [tab]);
 
   const onTabKey = (event: KeyboardEvent) => {
-    const next = NAMES[stepIndex(event.key, 'horizontal', NAMES.indexOf(tab), NAMES.length) ?? -1];
+    const next = TABS[stepIndex(event.key, 'horizontal', TABS.indexOf(tab), TABS.length) ?? -1];
     if (!next) return;
     consume(event);
     screen.value = { tab: next };
@@ -34,12 +33,12 @@ export function Panel({ tab, query }: { tab: Tab; query?: string }) {
     leavePanel();
   };
 
-  const { label, Body } = TABS[tab];
+  const { label, Body } = PAGES[tab];
   return (
     <div class="panel" onKeyDown={onKeyDown}>
       <div class="panel-head">
         <div class="tabs" role="tablist" aria-label="Details" onKeyDown={onTabKey}>
-          {NAMES.map((name) => (
+          {TABS.map((name) => (
             <button
               key={name}
               ref={name === tab ? selected : undefined}
@@ -48,7 +47,7 @@ export function Panel({ tab, query }: { tab: Tab; query?: string }) {
               tabIndex={name === tab ? 0 : -1}
               onClick={() => (screen.value = { tab: name, query: '' })}
             >
-              {TABS[name].label}
+              {PAGES[name].label}
             </button>
           ))}
         </div>

@@ -10,10 +10,6 @@ import { formatEffect, formatWhen } from '../ui/text';
 import { Button, Checkbox } from '../ui/toolkit';
 import { leavePanel } from './leave';
 
-/** Newest first. */
-export const useRewindPoints = (): RewindPoint[] | undefined =>
-  useReport(() => host.rewindPoints())?.toSorted((a, b) => b.at - a.at);
-
 function Plan(point: RewindPoint) {
   const { id } = point;
   const plan = useReport(() => host.rewindPlan(id));
@@ -78,7 +74,7 @@ function Plan(point: RewindPoint) {
 
 /** `query` is the prompt to start at; without one it is the last. */
 export function RewindTab({ query }: { query?: string }) {
-  const points = useRewindPoints();
+  const points = useReport(() => host.rewindPoints());
   const [picked, setPicked] = useState(query || undefined);
   if (!points) return null;
   if (points.length === 0) return <p class="empty">There is no prompt to go back to yet.</p>;
@@ -90,7 +86,7 @@ export function RewindTab({ query }: { query?: string }) {
         {(point) => (
           <li key={point.id} class="entry">
             <Toggle open={point.id === open} onToggle={(on) => setPicked(on ? point.id : '')} title={point.text}>
-              <span class="clip">{point.text}</span>
+              <span class="clip">{point.text || 'An image'}</span>
             </Toggle>
             <p class="hint inset">
               {formatWhen(point.at)} · cache {point.cache}

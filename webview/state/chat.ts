@@ -4,10 +4,14 @@ import type { ChatItem } from '../../src/view/types';
 
 export interface Row {
   id: string;
+  /** Stays the same when a streamed item is replaced by the finished one, which has another id. */
+  key: string;
   item: Signal<ChatItem>;
   /** Whether the user opened or closed the item. It lives here because rows unmount as they scroll away. */
   open: Signal<boolean | null>;
 }
+
+const isStreaming = (item: ChatItem): boolean => 'streaming' in item && item.streaming;
 
 export class Chat {
   readonly rows = signal<Row[]>([]);
@@ -31,10 +35,15 @@ export class Chat {
   }
 
   update(added: ChatItem[], changed: ChatItem[], removed: string[]): void {
+    const drafts = removed.flatMap((id) => this.byId.get(id) ?? []).filter((row) => isStreaming(row.item.value));
+    const succeed = (item: ChatItem) => {
+      const index = drafts.findIndex((row) => row.item.value.kind === item.kind);
+      return this.put(item, index < 0 ? undefined : drafts.splice(index, 1)[0]);
+    };
     for (const id of removed) this.byId.delete(id);
     if (removed.length) this.rows.value = this.rows.value.filter((row) => this.has(row.id));
     const fresh = added.filter((item) => !this.has(item.id));
-    if (fresh.length) this.rows.value = [...this.rows.value, ...fresh.map((item) => this.put(item))];
+    if (fresh.length) this.rows.value = [...this.rows.value, ...fresh.map(succeed)];
     for (const item of [...added, ...changed]) if (this.has(item.id)) this.put(item);
   }
 
@@ -47,8 +56,14 @@ export class Chat {
     return this.byId.has(id);
   }
 
-  private put(item: ChatItem): Row {
-    const row = this.byId.get(item.id) ?? { id: item.id, item: signal(item), open: signal(null) };
+  private put(item: ChatItem, draft?: Row): Row {
+    const row = this.byId.get(item.id) ?? {
+      key: item.id,
+      open: signal(null),
+      ...draft,
+      id: item.id,
+      item: signal(item),
+    };
     row.item.value = item;
     this.byId.set(item.id, row);
     return row;

@@ -49,7 +49,7 @@ const BLOCKERS = { noKey: 'Set an API key, choose an endpoint or start the demo'
 
 export async function sendDraft(): Promise<void> {
   if (!canSend()) return;
-  if (view.blocker) {
+  if (view.blocker && !draft.value.startsWith('/')) {
     refusal.value = `${BLOCKERS[view.blocker]} first. Your message stays here.`;
     return;
   }

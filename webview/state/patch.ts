@@ -2,7 +2,7 @@ import { batch } from '@preact/signals';
 import type { Patch } from '../../src/view/types';
 import { chat } from './chat';
 import { restoreDraft } from './draft';
-import { announcement, openPicker, screen } from './screen';
+import { announcement, openPicker, screen, TABS } from './screen';
 import { updateView } from './view';
 
 /** Changes that come before the first snapshot are already part of it. A returned draft or a command is not. */
@@ -27,11 +27,12 @@ function apply(patch: Patch): void {
     case 'draft':
       restoreDraft(patch.text, patch.images);
       break;
-    case 'open':
+    case 'open': {
+      const tab = TABS.find((name) => name === patch.screen);
       if (patch.screen === 'model') openPicker.value = 'Model';
-      else if (patch.screen !== 'memory' && patch.screen !== 'statusline')
-        screen.value = { tab: patch.screen, query: patch.query ?? '' };
+      else if (tab) screen.value = { tab, query: patch.query ?? '' };
       break;
+    }
     case 'turnEnded':
       announcement.value = `${patch.failed ? 'The turn failed.' : 'Claude finished.'} ${patch.text}`;
       break;

@@ -4,7 +4,9 @@ import type { Screen } from '../../src/view/types';
 import { host } from '../host';
 import { chat } from './chat';
 
-export type Tab = Exclude<Screen, 'memory' | 'statusline' | 'model'>;
+/** The other screens are the model picker and the editor's own. */
+export const TABS = ['context', 'usage', 'rewind', 'recall', 'resume'] as const satisfies Screen[];
+export type Tab = (typeof TABS)[number];
 
 /** The open tab of the panel. `query` is a search, or for a rewind the prompt to go back to. */
 export const screen = signal<{ tab: Tab; query?: string } | null>(null);
