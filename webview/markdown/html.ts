@@ -17,7 +17,7 @@ function link(target: Target | undefined, html: string): string {
 const COPY =
   '<button class="icon-button codicon codicon-copy" data-copy title="Copy code" aria-label="Copy code"></button>';
 
-const marked = new Marked({
+const marked: Marked = new Marked({
   breaks: true,
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
