@@ -1,0 +1,100 @@
+// A real agent on a scratch project, against the fake API, with a clock that the test moves.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
+import { type Agent, createAgent } from '../../src/agent/agent';
+import { DEFAULT_OPTIONS, type Host, type Options } from '../../src/agent/host';
+import type { Entry } from '../../src/conversation/entries';
+import { startFakeApi } from '../../src/fake/server';
+import type { FakeOptions } from '../../src/fake/types';
+import { diskFiles } from '../../src/tools/disk';
+import type { Patch } from '../../src/view/types';
+import { scratchDir, type Tree, until, writeTree } from './files';
+
+export interface Setup {
+  files?: Tree;
+  home?: Tree;
+  api?: FakeOptions;
+  /** The mode is `bypassPermissions` unless given. */
+  options?: Partial<Options>;
+  /** With this, asks wait for an answer and files are watched. */
+  interactive?: boolean;
+  trusted?: boolean;
+  env?: Record<string, string>;
+  host?: Partial<Host>;
+}
+
+const open: { close(): Promise<void> }[] = [];
+
+afterEach(async () => {
+  for (const rig of open.splice(0)) await rig.close();
+});
+
+export async function startAgent(setup: Setup = {}) {
+  const root = scratchDir();
+  const [cwd, home] = [join(root, 'project'), join(root, 'home')];
+  for (const folder of [cwd, home]) mkdirSync(folder);
+  writeTree(cwd, setup.files ?? {});
+  writeTree(home, setup.home ?? {});
+
+  let now = Date.parse('2027-03-01T12:00:00Z');
+  const api = await startFakeApi({ now: () => now, ...setup.api });
+  const env = { PATH: process.env.PATH, HOME: home, ...setup.env };
+  const place = {
+    roots: [cwd],
+    home,
+    env,
+    platform: process.platform,
+    trusted: setup.trusted ?? true,
+    managedDir: join(root, 'managed'),
+  };
+  const options: Options = { ...DEFAULT_OPTIONS, mode: 'bypassPermissions', ...setup.options };
+  const host: Host = {
+    place: () => ({ ...place }),
+    options: () => options,
+    endpoint: async () => ({ apiKey: api.apiKey, baseURL: api.url }),
+    editor: () => rig.editor,
+    files: diskFiles,
+    ripgrep: () => rgPath,
+    interactive: setup.interactive ?? false,
+    now: () => now,
+    ...setup.host,
+  };
+
+  const rig = {
+    cwd,
+    home,
+    api,
+    host,
+    place,
+    options,
+    agent: undefined as unknown as Agent,
+    editor: undefined as ReturnType<Host['editor']>,
+    patches: [] as Patch[],
+    /** Every entry logged since the test began. */
+    entries: [] as Entry[],
+    path: (name: string) => join(cwd, name),
+    pass: (seconds: number) => void (now += seconds * 1000),
+    items: () => rig.agent.snapshot().items,
+    notices: () => rig.items().flatMap((item) => (item.kind === 'notice' ? [item.text] : [])),
+    logged: <Type extends Entry['type']>(type: Type) =>
+      rig.entries.filter((entry): entry is Extract<Entry, { type: Type }> => entry.type === type),
+    nextAsk: async () => (await until(() => rig.agent.state().asks[0], 'an ask'))!,
+    /** As a window reload does. */
+    async reload(resume = 'latest') {
+      await rig.agent?.dispose();
+      rig.agent = await createAgent(host, { resume });
+      rig.agent.subscribe((patch) => rig.patches.push(patch));
+      rig.agent.onEntry((entry) => rig.entries.push(entry));
+    },
+    async close() {
+      await rig.agent.dispose();
+      await api.close();
+    },
+  };
+  await rig.reload();
+  open.push(rig);
+  return rig;
+}
+
+export type Rig = Awaited<ReturnType<typeof startAgent>>;
