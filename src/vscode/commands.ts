@@ -28,8 +28,8 @@ function mentionOf(editor: vscode.TextEditor, root: string): string {
   const { path, selection } = describeEditor(editor);
   const inside = relative(root, path);
   const name = inside.startsWith('..') || isAbsolute(inside) ? path : inside;
-  const target = name + (selection ? `#L${selection.from}-${selection.to}` : '');
-  return /\s/.test(target) ? `@"${target}" ` : `@${target} `;
+  const lines = selection ? `#L${selection.from}-${selection.to}` : '';
+  return `@${/[\s#]/.test(name) ? `"${name}"` : name}${lines} `;
 }
 
 function commandsOf({ context, session, sidebar, connection, diffs, texts }: Parts) {

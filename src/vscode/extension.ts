@@ -29,7 +29,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const statusBar = new StatusBar(session);
   const sidebar = new Sidebar(context.extensionUri, session, editorApi(session, texts, diffs, context.workspaceState));
   const hostChanged = () => {
-    session.agent.hostChanged();
+    void session.agent.hostChanged();
     statusBar.render();
   };
 

@@ -29,6 +29,8 @@ async function halt({ agent, demo }: Running): Promise<void> {
 export class Session {
   private readonly patches = new vscode.EventEmitter<Patch>();
   readonly onPatch = this.patches.event;
+  private readonly states = new vscode.EventEmitter<ViewState>();
+  readonly onState = this.states.event;
   private unsubscribe?: () => void;
   private swapping: Promise<unknown> = Promise.resolve();
 
@@ -49,12 +51,6 @@ export class Session {
 
   get agent(): Agent {
     return this.running.agent;
-  }
-
-  onState(listener: (state: ViewState) => void): vscode.Disposable {
-    return this.onPatch(({ type }) => {
-      if (type === 'state' || type === 'snapshot') listener(this.agent.state());
-    });
   }
 
   startDemo(): Promise<void> {
@@ -87,14 +83,19 @@ export class Session {
     const previous = this.running;
     this.running = await run(this.host, scratch);
     this.connect();
-    this.patches.fire({ type: 'snapshot', snapshot: this.agent.snapshot() });
+    this.publish({ type: 'snapshot', snapshot: this.agent.snapshot() });
     await halt(previous);
     await this.context.workspaceState.update(DEMO_KEY, scratch);
   }
 
+  private publish(patch: Patch): void {
+    this.patches.fire(patch);
+    if (patch.type === 'state' || patch.type === 'snapshot') this.states.fire(this.agent.state());
+  }
+
   private connect(): void {
     this.unsubscribe?.();
-    this.unsubscribe = this.agent.subscribe((patch) => this.patches.fire(patch));
+    this.unsubscribe = this.agent.subscribe((patch) => this.publish(patch));
     void vscode.commands.executeCommand('setContext', 'strata.demo', this.running.demo !== undefined);
   }
 }

@@ -39,13 +39,12 @@ export class StatusBar {
   constructor(private readonly session: Session) {
     this.item.name = 'Strata Context';
     this.item.command = 'strata.showContext';
-    this.subscription = session.onState(() => this.render());
+    this.subscription = session.onState((state) => this.render(state));
     this.render();
     this.item.show();
   }
 
-  render(): void {
-    const state = this.session.agent.state();
+  render(state = this.session.agent.state()): void {
     const now = Date.now();
     const text = statusText(state, settings().statusBarFields, now);
     const warnings = statusWarnings(state);

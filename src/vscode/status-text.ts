@@ -13,11 +13,11 @@ function fieldText(field: StatusField, state: ViewState, now: number): string | 
   const { meter, cache, choices, headroom } = state;
   switch (field) {
     case 'context':
-      return `${formatTokens(meter.tokens)} (${formatPercent(meter.tokens, meter.window)})`;
+      return `${meter.estimated ? '~' : ''}${formatTokens(meter.tokens)} tokens (${formatPercent(meter.tokens, meter.window)})`;
     case 'model':
       return state.models.find(({ id }) => id === choices.model)?.name ?? choices.model;
     case 'cache':
-      return `cache ${formatWarmth(cache.history, now)}`;
+      return cache.history.state === 'unknown' ? null : `cache ${formatWarmth(cache.history, now)}`;
     case 'cost':
       return formatUsd(state.usd);
     case 'headroom':

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import type { WebviewApi } from '../view/api';
 import { reportError } from './report';
 
-export type Page = WebviewApi & vscode.Disposable;
+export type Page = WebviewApi & { dispose(): void };
 
 function html(webview: vscode.Webview, dist: vscode.Uri): string {
   const nonce = randomUUID();

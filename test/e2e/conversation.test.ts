@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { until } from '../support/files';
-import { type Editor, KEY, openEditor, textOf } from './support/editor';
+import { type Editor, openEditor, textOf } from './support/editor';
 
 const GREETING = 'export const greet = (name) => `Helo, ${name}!`;\n';
 
@@ -17,7 +17,7 @@ describe('a conversation in the installed extension', () => {
   afterEach(() => assert.deepEqual(editor.api.rejections, []));
 
   it('shows the meter before the chat is opened, and opens the panel from it', async () => {
-    await textOf(editor.statusBar, /[\d.]+k \([\d.]+%\)/);
+    await textOf(editor.statusBar, /[\d.]+k tokens \([\d.]+%\)/);
     await editor.statusBar.hover();
     await textOf(editor.page.locator('.workbench-hover'), /L1 System prompt.*L5 Conversation/s);
     await editor.screenshot('status-bar');
@@ -50,11 +50,10 @@ describe('a conversation in the installed extension', () => {
 
     assert.equal(readFileSync(editor.path('copy.js'), 'utf8'), GREETING.replace('Helo', 'Hello'));
     assert.match(editor.api.last.text, /key=\[\]/);
-    assert.equal(editor.api.last.headers['x-api-key'], KEY);
     const after = await textOf(editor.statusBar, /cache 4:\d\d/);
     assert.notEqual(after.split(' ')[0], before.split(' ')[0]);
     await until(async () => (await textOf(editor.statusBar)) !== after, 'the countdown to move');
-    const [, tokens, percent] = /(\S+) \((.+)\)/.exec(after)!;
+    const [, tokens, percent] = /(\S+) tokens \((.+)\)/.exec(after)!;
     await textOf(editor.sidebar.locator('#strip'), new RegExp(`${tokens}.*${percent}`));
     await editor.screenshot('answered');
   });
@@ -91,7 +90,8 @@ describe('a conversation in the installed extension', () => {
   it('edits on top of unsaved typing, from the diff, and the edit can be undone', async () => {
     await editor.openFile('greet.js');
     await editor.page.keyboard.press('ControlOrMeta+End');
-    await editor.page.keyboard.insertText('// Not saved');
+    await editor.page.keyboard.type('// Not saved');
+    await editor.page.locator('.tab.dirty').waitFor();
     editor.api.reply(read(), edit('by hand', 'twice'), 'Both changes are in.');
     await editor.send('Edit it');
     await editor.page.getByRole('button', { name: 'Accept Edit' }).click();

@@ -16,23 +16,31 @@ const stateWith = (changes = {}): any => ({
 
 describe('the status bar text', () => {
   it('always has tokens and percentage, and then the chosen fields', () => {
-    assert.equal(statusText(stateWith(), [], 0), '50k (5.0%)');
-    assert.equal(statusText(stateWith(), STATUS_FIELDS, 0), '50k (5.0%) · Opus · cache 4:07 · $1.50 · 80% headroom');
-    assert.equal(statusText(stateWith({ headroom: null }), ['headroom'], 0), '50k (5.0%)');
+    assert.equal(statusText(stateWith(), [], 0), '50k tokens (5.0%)');
+    assert.equal(
+      statusText(stateWith(), STATUS_FIELDS, 0),
+      '50k tokens (5.0%) · Opus · cache 4:07 · $1.50 · 80% headroom',
+    );
+    assert.equal(statusText(stateWith({ headroom: null }), ['headroom'], 0), '50k tokens (5.0%)');
+  });
+
+  it('marks an estimate, and says nothing of a cache that it knows nothing of', () => {
+    const state = stateWith({ meter: { ...meter, estimated: true }, cache: { history: { state: 'unknown' } } });
+    assert.equal(statusText(state, ['cache'], 0), '~50k tokens (5.0%)');
   });
 
   it('goes cold by the clock alone', () => {
-    assert.equal(statusText(stateWith(), ['cache'], 247_000), '50k (5.0%) · cache cold');
+    assert.equal(statusText(stateWith(), ['cache'], 247_000), '50k tokens (5.0%) · cache cold');
   });
 
   it("shows a status line's words without its colours, links, line breaks or icons", () => {
     const statusLine = '\x1b[32mmain\x1b[0m\n\x1b]8;;https://example.com\x07PR\x1b]8;;\x07 $(trash) $(5 + 1)';
-    assert.equal(statusText(stateWith({ statusLine }), [], 0), '50k (5.0%) · main PR \\$(trash) $(5 + 1)');
+    assert.equal(statusText(stateWith({ statusLine }), [], 0), '50k tokens (5.0%) · main PR \\$(trash) $(5 + 1)');
   });
 
   it('says in words what its colour warns of', () => {
     const state = stateWith({ meter: { ...meter, nearCompaction: true }, pending: [{}, {}] });
-    assert.equal(statusText(state, [], 0), '50k (5.0%) · compacts soon · 2 pending');
+    assert.equal(statusText(state, [], 0), '50k tokens (5.0%) · compacts soon · 2 pending');
     assert.equal(statusWarnings(state).length, 2);
     assert.deepEqual(statusWarnings(stateWith({ pending: [{}], pendingDeferred: true })), []);
   });

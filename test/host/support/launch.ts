@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { bundleExtension } from '../../../scripts/setup/bundles';
 import { main, ROOT } from '../../../scripts/setup/main';
-import { downloadDesktop } from '../../../scripts/setup/programs';
+import { downloadDesktop, ensureCodeServer } from '../../../scripts/setup/programs';
 import { launchBrowser, startServer, writeSettings } from '../../e2e/support/server';
 import { scratchDir } from '../../support/files';
 
@@ -45,7 +45,9 @@ async function onDesktop(vscodeExecutablePath: string) {
 }
 
 async function inCodeServer() {
-  const [server, browser] = await Promise.all([startServer(profile, { env }), launchBrowser()]);
+  ensureCodeServer();
+  const browser = await launchBrowser();
+  const server = await startServer(profile, { env });
   try {
     const remote = (path: string) => `vscode-remote://${new URL(server.url).host}${encodeURI(path)}`;
     const payload = JSON.stringify([
