@@ -1,12 +1,10 @@
 // Sends one request: retries it, drops a feature that the endpoint rejects, and records what it cost.
-import type { Feature, Miss, RequestRecord } from '../conversation/entries';
-import { type Answered, attempt } from '../model/client';
+import type { Feature, RequestRecord } from '../conversation/entries';
+import { type Answered, attempt, type RequestBody } from '../model/client';
 import { rejectedFeature, RequestFailed, type Retry, withRetries } from '../model/failures';
-import { forecast, type Prefix, settle } from '../model/forecast';
-import { missOf } from '../model/misses';
-import { promptTokens } from '../model/prices';
 import { piecesOf } from '../prompt/layout';
 import { requestOf } from '../prompt/request';
+import { lastStep, recordOf } from './accounting';
 import type { Prompt, Thread } from './thread';
 
 export const NO_KEY = 'There is no API key. Run "Strata: Set API Key", or set ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL.';
@@ -70,13 +68,8 @@ export async function exchange(thread: Thread, options: Exchange): Promise<Answe
   }
 }
 
-const lastStep = (thread: Thread) =>
-  thread.log.all.findLastIndex((entry) => entry.type === 'request' && entry.purpose === 'step');
-
-export function bodyOf(thread: Thread, prompt: Prompt, marks = thread.marks(prompt)) {
-  const previous = thread.log.all[lastStep(thread)];
-  return requestOf(prompt.layout, prompt.can, marks, (previous?.type === 'request' && previous.messageId) || null);
-}
+export const bodyOf = (thread: Thread, prompt: Prompt, marks = thread.marks(prompt)): RequestBody =>
+  requestOf(prompt.layout, prompt.can, marks, lastStep(thread)?.messageId || null);
 
 async function sendOnce(thread: Thread, { purpose, signal, prepare, onDelta, onRetry }: Exchange): Promise<Answered> {
   const catalog = thread.around.catalog();
@@ -85,63 +78,11 @@ async function sendOnce(thread: Thread, { purpose, signal, prepare, onDelta, onR
   const { prompt, cacheUpTo } = prepare?.() ?? { prompt: thread.prompt };
   const marks = thread.marks(prompt, cacheUpTo);
   const body = { ...bodyOf(thread, prompt, marks), ...(purpose === 'ping' && { max_tokens: 0 }) };
-  const startedAt = thread.around.host.now();
-
+  const sent = { purpose, prompt, marks, startedAt: thread.around.host.now() };
   const record = (answer: Answered) => {
-    const { usage, messageId, firstTokenMs, headroom } = answer;
-    const prefixes = thread.prefixes(prompt, marks);
-    if (headroom.length) catalog.headroom = headroom;
-    thread.log.append({
-      type: 'request',
-      purpose,
-      model: body.model,
-      messageId,
-      startedAt,
-      firstTokenMs,
-      usage,
-      ...settle(prefixes, thread.ledger, usage),
-      expected: { tokens: prompt.tokens, read: forecast(prefixes, thread.ledger, startedAt).usage.read },
-      miss: missIn(thread, prompt, prefixes, answer, startedAt),
-      ...(purpose === 'step' && {
-        measure: { epoch: prompt.layout.lineage, ...prompt.size },
-        spared: prompt.context.shrinks.reduce((sum, { before, after }) => sum + before - after, 0),
-      }),
-    });
+    if (answer.headroom.length) catalog.headroom = answer.headroom;
+    thread.log.append({ type: 'request', ...recordOf(thread, sent, answer) });
     return answer;
   };
   return record(await attempt(catalog.client, body, { signal, onDelta, onPartial: record }));
-}
-
-function missIn(
-  thread: Thread,
-  prompt: Prompt,
-  prefixes: Prefix[],
-  answer: Answered,
-  startedAt: number,
-): Miss | undefined {
-  const { ledger, log } = thread;
-  const { usage } = answer;
-  if (!ledger.observed || !prefixes.some(({ ttl }) => ttl)) return undefined;
-  const index = lastStep(thread);
-  const last = log.all[index];
-  const previous = last?.type === 'request' ? last : undefined;
-  const before = previous?.markers.at(-1) ?? ledger.inherited.at(-1);
-  const wasWarm = ledger.warmth(before?.key, startedAt).state === 'warm';
-  if (!before || (!previous && !wasWarm)) return undefined;
-
-  // Ids count upwards, so a block was sent before if its entry is older than the branch's last step.
-  const sentUpTo = Number.parseInt(log.last('request', ({ purpose }) => purpose === 'step')?.id ?? '0', 36);
-  const { blocks, head, lineage } = prompt.layout;
-  const sent = blocks.filter(({ zone, from }) => zone === 'frame' || (from && Number.parseInt(from, 36) < sentUpTo));
-  const estimate =
-    (thread.tokensOf([head, ...sent].flatMap(({ pieces }) => pieces)) / thread.estimator.tokens(prompt.size)) *
-    promptTokens(usage);
-  const sameLineage = previous?.measure?.epoch === lineage;
-  const exact = sameLineage ? ledger.get(sent.findLast(({ role }) => role === 'user')?.key ?? '')?.tokens : undefined;
-  const { model } = prompt.can;
-  const evidence = { ...answer, model, previous, wasWarm, sameLineage, since: log.all.slice(index + 1) };
-  return missOf(
-    { ...evidence, sentBefore: exact ?? Math.min(estimate, before.tokens) },
-    thread.prices(promptTokens(usage), model),
-  );
 }

@@ -1,4 +1,5 @@
 // One context window: a log, and what is derived from it. The main conversation has one, and so has each subagent.
+import { isDeepStrictEqual } from 'node:util';
 import { type Context, contextOf } from '../conversation/context';
 import type { Choices, Entry, EntryData, Feature, Frame, Usage } from '../conversation/entries';
 import type { Log } from '../conversation/log';
@@ -6,11 +7,13 @@ import { type Capabilities, capabilitiesOf } from '../model/capabilities';
 import type { Catalog } from '../model/catalog';
 import { forecast, type Prefix } from '../model/forecast';
 import { type Cached, Ledger } from '../model/ledger';
-import { costOf, pricesOf, promptTokens } from '../model/prices';
+import { costOf, type PriceOverrides, pricesOf, promptTokens } from '../model/prices';
 import { layOut, type Layout, piecesOf } from '../prompt/layout';
 import type { Piece } from '../prompt/pieces';
 import { type CacheSetting, type Marks, marksOf } from '../prompt/request';
 import { Estimator, type Size, totalSize } from '../prompt/tokens';
+import type { Usd } from '../view/context-types';
+import { sumUsd } from '../view/usage';
 import type { Host } from './host';
 
 export interface Surroundings {
@@ -35,6 +38,7 @@ export class Thread {
   readonly ledger: Ledger;
   readonly #estimators = new Map<string, Estimator>();
   readonly #dropped: { feature: Feature; model: string }[] = [];
+  #spent: { prices: PriceOverrides; entries: number; terms: Usd[] } | undefined;
   #context: Context | undefined;
   #prompt: { inputs: unknown[]; value: Prompt } | undefined;
 
@@ -151,6 +155,19 @@ export class Thread {
 
   cost(usage: Usage, model = this.choices.model) {
     return costOf(model, usage, this.around.host.options().prices);
+  }
+
+  /** The bill so far, over all branches. */
+  get usd(): Usd {
+    const { prices } = this.around.host.options();
+    const { all } = this.log;
+    const from = this.#spent && isDeepStrictEqual(this.#spent.prices, prices) ? this.#spent : { entries: 0, terms: [] };
+    const costs = all
+      .slice(from.entries)
+      .flatMap((entry) => (entry.type === 'request' ? [costOf(entry.model, entry.usage, prices)] : []));
+    const terms = [...from.terms, ...costs];
+    this.#spent = { prices, entries: all.length, terms: terms.length ? [sumUsd(terms)] : [] };
+    return sumUsd(terms);
   }
 
   notify(level: 'info' | 'warning' | 'error' | 'recap', text: string): void {

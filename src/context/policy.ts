@@ -31,9 +31,10 @@ const HORIZON_STEPS = 14;
 const FETCHED_AGAIN = { betweenTurns: 0.1, midTurn: 0.25 };
 
 /** Less than this is not worth losing thinking for, even when the rewrite is free. */
-const SMALLEST = { cold: 3000, betweenTurns: 15_000, midTurn: 40_000 };
+const SMALLEST = { cold: 3000, betweenTurns: 15_000, midTurn: 55_000 };
 
-const FOLD_BUDGET = 30_000;
+/** Past this, reading the folds at every step soon costs more than summarising them once. */
+const FOLD_BUDGET = 20_000;
 
 /** How much a fold must free now to be worth making. */
 export function foldThreshold({ midTurn, cold, kept, window, prices }: Situation): number {

@@ -6,7 +6,7 @@ export interface Evidence {
   model: string;
   usage: Usage;
   /** Tokens of this prompt that an earlier request had already paid for. */
-  sentBefore: number;
+  sentBefore: { tokens: number; exact: boolean };
   /** The conversation's last step, and the entries since. Without one, the prefix was inherited at a clear. */
   previous?: EntryOf<'request'>;
   since: readonly Entry[];
@@ -43,14 +43,15 @@ function causeOf({ model, previous, since, wasWarm, sameLineage, droppedThinking
   return since.some(({ type }) => type === 'choices') ? 'effort' : 'feature';
 }
 
-/** `sentBefore` is partly an estimate, so a shortfall within its error is no miss. */
-const TOLERANCE = { tokens: 100, share: 0.03 };
+/** A shortfall within an estimate's error is no miss. */
+const ESTIMATE_ERROR = 0.03;
+const NEGLIGIBLE_TOKENS = 20;
 
 export function missOf(evidence: Evidence, prices: Prices | null): Miss | undefined {
   const { usage, sentBefore, diagnosis } = evidence;
   const paid = promptTokens(usage) - usage.read;
-  const tokens = Math.round(Math.min(sentBefore - usage.read, paid));
-  if (tokens <= TOLERANCE.tokens + TOLERANCE.share * sentBefore) return undefined;
+  const tokens = Math.round(Math.min(sentBefore.tokens - usage.read, paid));
+  if (tokens <= NEGLIGIBLE_TOKENS + (sentBefore.exact ? 0 : ESTIMATE_ERROR * sentBefore.tokens)) return undefined;
   const { input, write5m, write1h } = usage;
   const usd = prices && (usdOf({ input, write5m, write1h }, prices) * tokens) / paid - usdOf({ read: tokens }, prices);
   return { cause: causeOf(evidence), tokens, usd, ...(diagnosis?.endsWith('_changed') && { diagnosis }) };

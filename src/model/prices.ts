@@ -38,7 +38,8 @@ export const promptTokens = ({ input, read, write5m, write1h }: Usage): number =
 
 export function pricesOf(model: string, tokens: number, overrides: PriceOverrides = {}): Prices | null {
   const family = familyOf(model);
-  const listed = overrides[model] ?? (tokens > LONG_PROMPT_TOKENS ? LONG_PROMPT_TABLE[family] : null) ?? TABLE[family];
+  const own = Object.hasOwn(overrides, model) ? overrides[model] : undefined;
+  const listed = own ?? (tokens > LONG_PROMPT_TOKENS ? LONG_PROMPT_TABLE[family] : null) ?? TABLE[family];
   return listed ? { write5m: listed.input * 1.25, write1h: listed.input * 2, ...listed } : null;
 }
 

@@ -1,5 +1,6 @@
 // The bill and the timeline, from a log's `request` entries.
 import type { Entry, EntryOf, Usage } from '../conversation/entries';
+import { TTL_MS } from '../model/ledger';
 import { costOf, KINDS, type PriceOverrides, pricesOf, PRICES_DATED, promptTokens, usdOf } from '../model/prices';
 import type { TimelinePoint, UsageReport, Usd } from './context-types';
 
@@ -20,6 +21,18 @@ function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]]
   return [...grouped.values()];
 }
 
+/** The requests that began after the history's last entry had run out. */
+function afterExpiry(requests: readonly Request[]): Set<Request> {
+  const cold = new Set<Request>();
+  let until = 0;
+  for (const request of requests) {
+    const ttl = request.markers.at(-1)?.ttl;
+    if (request.startedAt > until) cold.add(request);
+    if (ttl) until = request.startedAt + TTL_MS[ttl];
+  }
+  return cold;
+}
+
 export function usageReport(entries: readonly Entry[], overrides?: PriceOverrides): UsageReport {
   const requests = entries.filter((entry) => entry.type === 'request');
   const priced = (some: Request[], tokens: (request: Request) => Partial<Usage>) =>
@@ -36,9 +49,8 @@ export function usageReport(entries: readonly Entry[], overrides?: PriceOverride
   const misses = requests.flatMap((request) => request.miss ?? []);
   const uncached = priced(requests, ({ usage }) => ({ input: promptTokens(usage), output: usage.output }));
   // What was spared would have been read while the cache was warm, and written again after each expiry.
-  const spared = priced(requests, ({ spared, miss }) =>
-    miss?.cause === 'expired' ? { write5m: spared } : { read: spared },
-  );
+  const cold = afterExpiry(requests);
+  const spared = priced(requests, (request) => ({ [cold.has(request) ? 'write5m' : 'read']: request.spared }));
   const shrinking = sumUsd([
     billed(requests.filter(({ purpose }) => purpose === 'summary')),
     ...misses.filter(({ cause }) => cause === 'fold' || cause === 'compact').map((miss) => miss.usd),
