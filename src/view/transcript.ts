@@ -175,7 +175,7 @@ export class Transcript {
       case 'changes':
         return [{ id, kind: 'changes', turn: entry.turn, files: entry.files }];
       case 'rewind':
-        return [{ id, kind: 'rewind' }];
+        return [{ id, kind: 'rewind', filesOnly: entry.from === entry.parent }];
       case 'notice':
         return [{ id, kind: 'notice', level: entry.level, text: entry.text }];
       default:

@@ -48,7 +48,7 @@ export type ChatItem = { id: string } & (
     }
   | { kind: 'changes'; turn: string; files: ChangedFile[] }
   /** `returnTo(id)` goes back to the branch that was left and undoes the file restore. */
-  | { kind: 'rewind' }
+  | { kind: 'rewind'; filesOnly: boolean }
   | { kind: 'notice'; level: 'info' | 'warning' | 'error' | 'recap'; text: string }
 );
 
