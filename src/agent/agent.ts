@@ -13,7 +13,7 @@ import type { Patch, ViewState } from '../view/types';
 import { timelineOf, usageReport } from '../view/usage';
 import * as actions from './actions';
 import { pendingIn } from './additions';
-import { parseInput } from './commands';
+import { runCommand } from './commands';
 import { Conversations } from './conversations';
 import { bodyOf } from './exchange';
 import type { Host } from './host';
@@ -23,7 +23,8 @@ import { contextReport } from './reports';
 import { returnTo, revertFile, rewind, rewindPlan, rewindPoints } from './rewind';
 import type { Session } from './session';
 import { pendingKey } from './state';
-import { runTurn } from './turn';
+import { recordChoices } from './submit';
+import { enqueue } from './turn';
 
 const RECALL_HITS = 20;
 const HISTORY_PROMPTS = 200;
@@ -51,6 +52,8 @@ export interface Agent extends AgentApi {
   dispose(): Promise<void>;
 }
 
+type Action = (session: Session, signal: AbortSignal) => Promise<void> | void;
+
 async function fullText({ thread, recall, workspace, chat }: Session, id: string): Promise<string> {
   const pieces = piecesOf(thread.prompt.layout).filter((piece) => piece.layer === id || nodeIdOf(piece) === id);
   if (pieces.length) return pieces.map((piece) => piece.text()).join('\n\n');
@@ -69,50 +72,58 @@ export async function createAgent(host: Host, { resume }: { resume?: string } = 
   /** Runs at once, also during a turn. A failure shows in the chat. */
   const now = async (action: (session: Session) => unknown) => {
     try {
-      await open.settled();
-      await action(open.session);
+      await open.withSession(action);
     } catch (error) {
       open.session.thread.notify('error', messageOf(error));
     }
     feed.flush();
   };
-  const afterTurn = (action: (session: Session, signal: AbortSignal) => Promise<void> | void) =>
-    now((session) => session.exclusive((signal) => action(session, signal)));
-  const insteadOfTurn = (action: (session: Session) => Promise<void>) => (open.session.stop(), afterTurn(action));
+  const afterTurn = (action: Action) => now((session) => session.exclusive((signal) => action(session, signal)));
+  const insteadOfTurn = (action: Action) =>
+    now((session) => {
+      session.stop();
+      return session.exclusive((signal) => action(session, signal));
+    });
+
+  /** A double click: the same request, made while the first is under way, joins it. */
+  const joined = <Args extends unknown[]>(run: (...args: Args) => Promise<void>) => {
+    const running = new Map<string, Promise<void>>();
+    return (...args: Args) => {
+      const key = JSON.stringify(args);
+      const work = running.get(key) ?? run(...args).finally(() => running.delete(key));
+      running.set(key, work);
+      return work;
+    };
+  };
 
   const agent: Agent = {
     snapshot: () => open.snapshot(),
     itemsBefore: (id) => open.session.chat.page(id),
     send: (text, images = []) =>
-      now(async (session) => {
+      now((session) => {
         if (!text.trim() && !images.length) return;
-        if (text.trimStart().startsWith('/')) await session.workspace.current();
-        const parsed = parseInput(text, agent, session);
-        if (parsed.kind === 'command') return parsed.run();
-        // A running turn takes it from the queue at its next step; otherwise it starts the next turn.
-        session.queue.push({ id: randomUUID(), text, images, expand: parsed.expand });
-        feed.changed();
-        await session.exclusive((signal) => {
-          const typed = session.queue.shift();
-          return typed && runTurn(session, typed, signal);
-        });
+        const typed = { id: randomUUID(), text, images };
+        return runCommand(agent, session, typed) ?? enqueue(session, typed);
       }),
     stop: () => open.session.stop(),
     unqueue(id) {
-      const { session } = open;
-      const index = session.queue.findIndex((typed) => typed.id === id);
-      for (const typed of index < 0 ? [] : session.queue.splice(index, 1)) session.giveBack(typed);
+      const typed = open.session.dequeue(id);
+      if (typed) open.session.giveBack(typed);
     },
     answer: (id, answer) => open.session.asks.answer(id, answer),
     async choose({ mode, ...rest }) {
-      if (mode) await now((session) => actions.setMode(session, mode));
+      if (mode)
+        await now((session) => {
+          actions.setMode(session, mode);
+          if (session.thread.context.frame) recordChoices(session);
+        });
       if (rest.model !== undefined || rest.effort !== undefined)
         await afterTurn((session, signal) => actions.setModel(session, rest, signal));
     },
 
-    fold: (itemId) => afterTurn((session) => actions.foldNow(session, itemId ?? undefined)),
-    compact: (focus) => afterTurn((session, signal) => actions.compactNow(session, focus ?? '', signal)),
-    undoShrink: (id) => afterTurn((session) => actions.undoShrink(session, id)),
+    fold: joined((itemId) => afterTurn((session) => actions.foldNow(session, itemId ?? undefined))),
+    compact: joined((focus) => afterTurn((session, signal) => actions.compactNow(session, focus ?? '', signal))),
+    undoShrink: joined((id) => afterTurn((session) => actions.undoShrink(session, id))),
     skipPlanned(skip) {
       open.session.skipShrink = skip;
       feed.flush();
@@ -128,9 +139,9 @@ export async function createAgent(host: Host, { resume }: { resume?: string } = 
     rewindPoints: () => rewindPoints(open.session),
     rewindPlan: (id) =>
       rewindPlan(open.session, id).catch((error: unknown) => ({ files: [], cannotUndo: [messageOf(error)] })),
-    rewind: (request) => insteadOfTurn((session) => rewind(session, request)),
-    returnTo: (id) => insteadOfTurn((session) => returnTo(session, id)),
-    revertFile: (turn, path) => afterTurn((session) => revertFile(session, turn, path)),
+    rewind: joined((request) => insteadOfTurn((session) => rewind(session, request))),
+    returnTo: joined((id) => insteadOfTurn((session) => returnTo(session, id))),
+    revertFile: joined((turn, path) => afterTurn((session) => revertFile(session, turn, path))),
     conversations: (query) => listConversations(open.shared.workspace.dir, query),
     resume: (id) => now(() => open.resume(id)),
 
@@ -169,7 +180,7 @@ export async function createAgent(host: Host, { resume }: { resume?: string } = 
     stopJob: (id) => void jobs.stop(id),
 
     subscribe: (listener) => feed.subscribe(listener),
-    onEntry: (listener) => open.onOpen((session) => session.thread.log.onAppend(listener)),
+    onEntry: (listener) => open.onEntry(listener),
     state: () => open.state(),
     project: () => open.shared.workspace.project,
     editorChanged: feed.changed,

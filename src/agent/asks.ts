@@ -6,6 +6,7 @@ import type { Answer, Ask, AskData } from '../view/types';
 
 export class Asks {
   readonly #open = new Map<string, { ask: Ask; edit?: EditPreview; settle: (answer: Answer) => void }>();
+  #closed = false;
 
   constructor(
     private readonly interactive: boolean,
@@ -18,7 +19,7 @@ export class Asks {
 
   /** With nobody to ask, what the user's own command led to goes ahead, and what the model wants does not. */
   ask(data: AskData, signal?: AbortSignal, edit?: EditPreview): Promise<Answer> {
-    if (signal?.aborted) return Promise.resolve({ accept: false });
+    if (signal?.aborted || this.#closed) return Promise.resolve({ accept: false });
     if (!this.interactive) {
       return Promise.resolve(
         data.kind === 'confirm' || data.kind === 'summary' ? { accept: true } : { accept: false, text: NOBODY_TO_ASK },
@@ -53,5 +54,11 @@ export class Asks {
 
   cancelAll(): void {
     for (const { settle } of this.#open.values()) settle({ accept: false });
+  }
+
+  /** Declines all later ones too, since no front end would show them. */
+  close(): void {
+    this.#closed = true;
+    this.cancelAll();
   }
 }

@@ -1,19 +1,16 @@
 // Slash commands: the same in the chat, the palette and the CLI.
-import type { Mode, Part } from '../conversation/entries';
+import type { Mode } from '../conversation/entries';
 import { EFFORTS } from '../model/capabilities';
-import { skillPart } from '../prompt/parts';
-import { forkedSkill } from '../prompt/wording';
 import type { AgentApi } from '../view/api';
 import { formatTokens } from '../view/format';
 import { contextText, usageText } from '../view/text';
 import type { Screen, ViewState } from '../view/types';
 import { recap, rememberNow, setKnowledge, undoShrink } from './actions';
-import { cappedPart } from './attachments';
 import { projectViewOf } from './project-view';
 import { outlookOf } from './reports';
 import { rewind } from './rewind';
-import type { Session } from './session';
-import { folderOf, invokeSkill } from './skills';
+import type { Session, Typed } from './session';
+import { parseCommand, skillNamed } from './slash';
 
 export const MODES: readonly Mode[] = ['default', 'acceptEdits', 'plan', 'bypassPermissions'];
 
@@ -50,10 +47,11 @@ function rewindCommand({ agent, session, args, show }: Call) {
     );
   const [count = '', what = 'both'] = args.split(/\s+/);
   const restore = oneOf(what, ['both', 'conversation', 'files'] as const);
+  if (!/^[1-9]\d*$/.test(count)) throw new Error('Give a number of prompts, such as /rewind 1.');
   session.stop();
   return session.exclusive(() => {
     const points = agent.rewindPoints();
-    const point = /^\d+$/.test(count) ? points[Number(count) - 1] : undefined;
+    const point = points[Number(count) - 1];
     if (!point)
       throw new Error(points.length ? `Give a number of prompts from 1 to ${points.length}.` : 'Nothing to rewind.');
     return rewind(session, { id: point.id, restore });
@@ -226,53 +224,32 @@ export function commandsOf({ workspace: { project, hub } }: Session): ViewState[
       description: description.slice(0, 200),
       hint: argumentHint,
     })),
-    ...hub
-      .prompts()
-      .map(({ name, description, arguments: wanted }) => ({
-        name,
-        description,
-        hint: wanted.map(({ name }) => name).join(' '),
-      })),
+    ...hub.prompts().map(({ name, description, arguments: wanted }) => ({
+      name,
+      description,
+      hint: wanted.map(({ name }) => name).join(' '),
+    })),
   ];
 }
 
-export type Parsed =
-  { kind: 'prompt'; expand?: (signal: AbortSignal) => Promise<Part[]> } | { kind: 'command'; run: () => Promise<void> };
+/** Runs a built-in command. Undefined if the text is none, and so is for the model. */
+export function runCommand(agent: AgentApi, session: Session, typed: Typed): Promise<void> | undefined {
+  const { name = '', args = '' } = parseCommand(typed.text) ?? {};
+  const own = (skillNamed(session, name) ? undefined : ALIASES.get(name)) ?? name;
+  const command = Object.hasOwn(COMMANDS, own) ? COMMANDS[own] : undefined;
+  if (!command) return undefined;
 
-/** Text that merely starts with a path, such as `/etc/hosts is wrong`, is a prompt. */
-export function parseInput(text: string, agent: AgentApi, session: Session): Parsed {
-  const [, typed, rest = ''] = /^\s*\/([\p{L}\p{N}_:.-]+)(?:\s+(.*))?$/su.exec(text) ?? [];
-  if (typed === undefined) return { kind: 'prompt' };
-  const { workspace, thread, host, shared } = session;
-  const args = rest.trim();
-  const skill = Object.hasOwn(COMMANDS, typed)
-    ? undefined
-    : workspace.project.skills.find(({ name, userInvocable }) => userInvocable && name === typed);
-  if (skill) {
-    const expand = async (signal: AbortSignal) => {
-      const body = await invokeSkill(session, skill, args, signal);
-      return [skillPart(typed, folderOf(skill), skill.forkAgent ? forkedSkill(skill.forkAgent, body) : body)];
-    };
-    return { kind: 'prompt', expand };
-  }
-  if (typed.startsWith('mcp__'))
-    return {
-      kind: 'prompt',
-      expand: async (signal) => [cappedPart(session, typed, await workspace.hub.getPrompt(typed, args, signal))],
-    };
-
-  const name = ALIASES.get(typed) ?? typed;
+  const { thread, host, shared } = session;
   const say = (text: string) => thread.notify('info', text);
   const show: Call['show'] = async (screen, text) =>
     host.interactive ? shared.feed.emit({ type: 'open', screen, query: args }) : say(await text());
-  const run = async () => {
+  if (typed.images.length) session.giveBack({ text: '', images: typed.images });
+  return (async () => {
     try {
-      if (!Object.hasOwn(COMMANDS, name)) throw new Error(`There is no command /${name}. /help lists them.`);
-      await COMMANDS[name]?.run({ agent, session, args, say, show });
+      await command.run({ agent, session, args, say, show });
     } catch (error) {
-      session.giveBack({ text, images: [] });
+      session.giveBack({ text: typed.text, images: [] });
       throw error;
     }
-  };
-  return { kind: 'command', run };
+  })();
 }

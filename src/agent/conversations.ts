@@ -1,4 +1,6 @@
 // Which conversation is open, and the way to another.
+import type { Entry } from '../conversation/entries';
+import type { Read } from '../conversation/read';
 import { conversationFiles, openConversation } from '../conversation/store';
 import { Catalog } from '../model/catalog';
 import { messageOf } from '../system/errors';
@@ -10,6 +12,7 @@ import type { Host } from './host';
 import { type Opening, Session, type Shared } from './session';
 import { stateOf } from './state';
 import { StatusLine } from './status-line';
+import type { Thread } from './thread';
 import { Workspace } from './workspace';
 
 /** While the cache is warm the state is looked at this often, since a timer does not count a laptop's sleep. */
@@ -19,9 +22,12 @@ export class Conversations {
   session: Session;
   readonly shared: Shared;
   #view: { state: () => ViewState; statusLine: StatusLine };
-  #switching: Promise<unknown> = Promise.resolve();
+  #switching: Promise<unknown> | undefined;
+  #closing: Promise<void> | undefined;
   #tick: NodeJS.Timeout | undefined;
-  readonly #onOpen: ((session: Session) => void)[] = [];
+  readonly #entryListeners: ((entry: Entry) => void)[] = [];
+  /** How many of the log's entries came from its file. */
+  #loaded = 0;
 
   /** `resume` is an id, or `latest` for the newest conversation if there is one. */
   static async open(host: Host, resume?: string): Promise<Conversations> {
@@ -29,13 +35,16 @@ export class Conversations {
     const conversations = new Conversations(host, await Workspace.open(host, undefined, () => changed()));
     changed = conversations.shared.feed.changed;
     try {
-      await conversations.connect();
       const id = resume === 'latest' ? (await conversationFiles(conversations.shared.workspace.dir))[0]?.id : resume;
       if (id) await conversations.resume(id);
     } catch (error) {
-      if (resume === 'latest') conversations.session.thread.notify('error', messageOf(error));
+      // A window must open whatever became of its last conversation.
+      if (resume === 'latest' && host.interactive) conversations.session.thread.notify('error', messageOf(error));
       else throw await conversations.close().then(() => error);
     }
+    await conversations
+      .#connect()
+      .catch((error: unknown) => conversations.session.thread.notify('error', messageOf(error)));
     return conversations;
   }
 
@@ -46,9 +55,18 @@ export class Conversations {
     this.#view = viewOf(this.session);
   }
 
-  onOpen(listener: (session: Session) => void): void {
-    this.#onOpen.push(listener);
-    listener(this.session);
+  /** The listener first gets what was logged while the conversation opened. */
+  onEntry(listener: (entry: Entry) => void): void {
+    const { log } = this.session.thread;
+    this.#entryListeners.push(listener);
+    for (const entry of log.all.slice(this.#loaded)) listener(entry);
+    log.onAppend(listener);
+  }
+
+  /** Calls `action` at once, or if a switch is under way, with the conversation that it leads to. Never after `close`. */
+  async withSession(action: (session: Session) => unknown): Promise<void> {
+    while (this.#switching) await this.#switching;
+    if (!this.#closing) await action(this.session);
   }
 
   state(): ViewState {
@@ -65,7 +83,7 @@ export class Conversations {
     return { state: this.state(), ...this.session.chat.page() };
   }
 
-  async connect(): Promise<void> {
+  async #connect(): Promise<void> {
     const { shared } = this;
     const endpoint = await shared.host.endpoint();
     if (JSON.stringify(endpoint) === JSON.stringify(shared.catalog?.endpoint)) return;
@@ -78,16 +96,24 @@ export class Conversations {
 
   /** The key, the settings, the trust or the folders may have changed. */
   async hostChanged(): Promise<void> {
+    await this.#connect();
     const { host, workspace } = this.shared;
-    await this.connect();
     const [roots, known] = [host.place().roots, workspace.project.place.roots];
     if (roots.length === known.length && roots.every((root) => known.includes(root))) return workspace.reload();
-    const { file } = this.session;
     await this.#switch(async () => {
+      const {
+        file,
+        thread,
+        workspace: { cwd },
+      } = this.session;
       await this.session.close();
-      await this.#moveTo(workspace.cwd);
-      const same = this.shared.workspace.cwd === workspace.cwd && file.started;
-      return same ? this.#saved(file.id) : { source: 'startup' };
+      await this.#moveTo(cwd);
+      if (this.shared.workspace.cwd !== cwd) return { source: 'startup' };
+      return {
+        source: thread.context.frame ? 'resume' : 'startup',
+        saved: { entries: thread.log.all, file },
+        choices: thread.choices,
+      };
     });
   }
 
@@ -106,33 +132,28 @@ export class Conversations {
   }
 
   async resume(id: string): Promise<void> {
-    if (id !== this.session.file.id) await this.#switch(() => this.#saved(id));
+    if (id === this.session.file.id) return;
+    const { dir, cwd } = this.shared.workspace;
+    const reading = openConversation(dir, cwd, id);
+    const { thread } = await this.#switch(async () => ({ source: 'resume', saved: await reading }));
+    reportDamage(thread, await reading);
   }
 
-  /** Resolves when no switch is under way. */
-  settled(): Promise<unknown> {
-    return this.#switching;
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
   }
 
-  async close(): Promise<void> {
-    await this.#switching;
-    this.shared.feed.close();
+  async #close(): Promise<void> {
+    while (this.#switching) await this.#switching;
+    const { session, shared } = this;
+    // The input that these would go back to is closing too.
+    for (const { text } of session.queue.splice(0))
+      session.thread.notify('warning', `Strata closed before this message was sent:\n${text}`);
+    await Promise.all([shared.jobs.stopAll(), session.close()]);
+    shared.feed.close();
     clearTimeout(this.#tick);
     this.#view.statusLine.close();
-    await Promise.all([this.shared.jobs.stopAll(), this.session.close()]);
-    await this.shared.workspace.close();
-  }
-
-  async #saved(id: string): Promise<Opening> {
-    const { dir, cwd } = this.shared.workspace;
-    const { damaged, ...saved } = await openConversation(dir, cwd, id);
-    return {
-      source: 'resume',
-      saved,
-      warning: damaged
-        ? `${plural(damaged, 'damaged line')} of this conversation's file had to be skipped.`
-        : undefined,
-    };
+    await shared.workspace.close();
   }
 
   async #moveTo(root: string): Promise<void> {
@@ -142,21 +163,34 @@ export class Conversations {
   }
 
   #switch(prepare: () => Promise<Opening>): Promise<Session> {
-    const switched = this.#switching.then(async () => {
+    const switched = (async () => {
+      await this.#switching;
       const opening = await prepare();
       await this.session.close();
       this.#view.statusLine.close();
       const session = (this.session = new Session(this.shared, opening));
       this.#view = viewOf(session);
-      for (const listener of this.#onOpen) listener(session);
+      this.#loaded = session.thread.log.all.length;
+      for (const listener of this.#entryListeners) session.thread.log.onAppend(listener);
       // Saved at once, so that a reload comes back to the new conversation and not the old one.
       if (opening.source === 'clear') session.thread.log.append({ type: 'choices', ...session.thread.choices });
       this.shared.feed.reset();
       return session;
-    });
-    this.#switching = switched.catch(() => undefined);
+    })();
+    const over = () => {
+      if (this.#switching === switching) this.#switching = undefined;
+    };
+    const switching = (this.#switching = switched.then(over, over));
     return switched;
   }
+}
+
+/** Says so once. Thinking is signed together with all that came before it, so after a gap none is sent back. */
+function reportDamage({ log, choices }: Thread, { damaged, gap }: Read): void {
+  const text = `${plural(Math.max(1, damaged), 'damaged line')} of this conversation's file had to be skipped.`;
+  if ((!damaged && !gap) || log.all.some((entry) => entry.type === 'notice' && entry.text === text)) return;
+  if (gap) log.append({ type: 'dropped', feature: 'oldThinking', model: choices.model });
+  log.append({ type: 'notice', level: 'warning', text });
 }
 
 function viewOf(session: Session) {

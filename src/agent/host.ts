@@ -1,6 +1,7 @@
 // What the agent needs from whoever runs it: the editor, the CLI or a test.
 import type { Effort, Mode, Ttl } from '../conversation/entries';
 import type { Endpoint } from '../model/client';
+import type { Retry } from '../model/failures';
 import type { PriceOverrides } from '../model/prices';
 import type { Place } from '../project/types';
 import type { Diagnostics, Files } from '../tools/types';
@@ -53,5 +54,7 @@ export interface Host {
   ripgrep(): string;
   /** False when nobody can answer: approvals are then denied, and nothing is watched. */
   interactive: boolean;
+  /** Told before each wait, for a front end that does not follow the state. */
+  onRetry?(retry: Retry): void;
   now(): number;
 }

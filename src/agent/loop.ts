@@ -54,7 +54,7 @@ export async function runLoop(thread: Thread, driver: Driver, signal: AbortSigna
     if (cutOff || !content.length || calls.length) {
       if (nudges++ === NUDGES)
         throw failure(
-          `The replies keep ${cutOff ? 'hitting the output limit' : 'coming back empty'}. Ask for a smaller step.`,
+          `The replies keep ${cutOff || calls.length ? 'being cut off' : 'coming back empty'}. Ask for a smaller step.`,
         );
       if (!calls.length)
         thread.log.append({ type: 'note', parts: [guidancePart('Nudge', cutOff ? CONTINUE : EMPTY_REPLY)] });
@@ -66,6 +66,14 @@ export async function runLoop(thread: Thread, driver: Driver, signal: AbortSigna
 
 const failure = (message: string) => new RequestFailed('other', message);
 
+/** The API takes only an object as input, and no half of a surrogate pair. */
+function sendable(input: unknown): unknown {
+  if (typeof input !== 'object' || !input || Array.isArray(input)) return {};
+  return JSON.parse(JSON.stringify(input), (_, value: unknown) =>
+    typeof value === 'string' ? value.toWellFormed() : value,
+  );
+}
+
 /** Stores a reply as it came, less what the API would refuse to take back. One with nothing but thinking is not stored. */
 export function keepReply(thread: Thread, answer: Pick<Answered, 'content'> & Partial<Answered>): ReplyBlock[] {
   const used = new Set(
@@ -73,14 +81,16 @@ export function keepReply(thread: Thread, answer: Pick<Answered, 'content'> & Pa
       message.type === 'step' ? message.calls.map(({ call }) => call.id) : [],
     ),
   );
+  // Local servers do not sign their thinking. Some need it back, and some refuse it.
+  const takesUnsigned = () => !thread.log.last('dropped', ({ feature }) => feature === 'oldThinking');
   const content = answer.content.flatMap((block): ReplyBlock[] => {
     if (block.type === 'text') return block.text.trim() ? [{ type: 'text', text: block.text.toWellFormed() }] : [];
-    if (block.type === 'thinking') return block.signature || block !== answer.content.at(-1) ? [block] : [];
+    if (block.type === 'thinking') return block.signature || takesUnsigned() ? [block] : [];
     if (block.type !== 'tool_use') return [block];
     // Some local servers number their calls from zero in every reply.
     const id = /^[\w-]+$/.test(block.id) && !used.has(block.id) ? block.id : `call_${randomUUID()}`;
     used.add(id);
-    return [{ ...block, id }];
+    return [{ ...block, id, input: sendable(block.input) }];
   });
   if (content.every(({ type }) => type.includes('thinking'))) return [];
   const visible = content

@@ -36,15 +36,12 @@ export interface Opening {
   saved?: { entries: Entry[]; file: LogFile };
   choices?: Choices;
   inherited?: Cached[];
-  warning?: string;
 }
 
 export interface Typed {
   id: string;
   text: string;
   images: ImageBlock[];
-  /** For a slash command: what it stands for. */
-  expand?: (signal: AbortSignal) => Promise<Part[]>;
 }
 
 export class Session {
@@ -69,14 +66,14 @@ export class Session {
   /** The pending changes that the user chose to leave for later. */
   deferredPending = '';
   #activity: Activity = { state: 'idle' };
-  #stopper: AbortController | undefined;
+  /** One for each action that runs or waits. */
+  readonly #stoppers = new Set<AbortController>();
   #work: Promise<void> = Promise.resolve();
-  #waiting = 0;
   #draft: { version: number; frame: Frame } | undefined;
 
   constructor(
     readonly shared: Shared,
-    { source, saved, choices, inherited, warning }: Opening,
+    { source, saved, choices, inherited }: Opening,
   ) {
     const { host, workspace, feed } = shared;
     [this.host, this.workspace, this.opening] = [host, workspace, source];
@@ -104,7 +101,6 @@ export class Session {
     this.asks = new Asks(host.interactive, feed.changed);
     this.recall = new Recall(workspace.cwd);
     this.keepWarm = new KeepWarm(this.thread, () => this.asks.open.length > 0, feed.changed);
-    if (warning && !log.last('notice', ({ text }) => text === warning)) this.thread.notify('warning', warning);
   }
 
   get activity(): Activity {
@@ -117,11 +113,12 @@ export class Session {
   }
 
   showRetry(retry: Retry | undefined, otherwise: 'thinking' | 'compacting'): void {
+    if (retry) this.host.onRetry?.(retry);
     this.activity = retry ? { state: 'retrying', ...retry, at: this.host.now() + retry.delayMs } : { state: otherwise };
   }
 
   get busy(): boolean {
-    return this.#waiting > 0;
+    return this.#stoppers.size > 0;
   }
 
   draftFrame(): Frame {
@@ -131,17 +128,21 @@ export class Session {
     return this.#draft.frame;
   }
 
-  /** Runs `action` once all earlier ones have ended. Stop aborts its signal, and a failure becomes a notice. */
+  /**
+   * Runs `action` once all earlier ones have ended. Stop aborts its signal, even while it waits, so that only
+   * what is free and instant still happens. A failure becomes a notice.
+   */
   exclusive(action: (signal: AbortSignal) => Promise<void> | void): Promise<void> {
-    this.#waiting++;
+    const stopper = new AbortController();
+    const { signal } = stopper;
+    this.#stoppers.add(stopper);
     return (this.#work = this.#work.then(async () => {
-      const { signal } = (this.#stopper = new AbortController());
       try {
         await action(signal);
       } catch (error) {
         if (!signal.aborted) this.thread.notify('error', messageOf(error));
       }
-      this.#waiting--;
+      this.#stoppers.delete(stopper);
       this.flush();
       this.activity = { state: 'idle' };
     }));
@@ -149,8 +150,15 @@ export class Session {
 
   /** What was queued goes back to the input, since it was written for a turn that is now over. */
   stop(): void {
-    this.#stopper?.abort();
+    for (const stopper of this.#stoppers) stopper.abort();
+    this.asks.cancelAll();
     for (const typed of this.queue.splice(0).reverse()) this.giveBack(typed);
+  }
+
+  /** Takes a message out of the queue, unless a turn or the user has done so. */
+  dequeue(id: string): Typed | undefined {
+    const index = this.queue.findIndex((typed) => typed.id === id);
+    return index < 0 ? undefined : this.queue.splice(index, 1)[0];
   }
 
   giveBack({ text, images }: Pick<Typed, 'text' | 'images'>): void {
@@ -180,7 +188,7 @@ export class Session {
 
   async close(): Promise<void> {
     this.keepWarm.close();
-    this.asks.cancelAll();
+    this.asks.close();
     while (this.busy) {
       this.stop();
       await this.#work;
@@ -189,10 +197,14 @@ export class Session {
   }
 }
 
-/** A resumed conversation keeps its model and effort, but not a mode that was meant for one task. */
+/** A resumed conversation keeps its choices, but never starts out bypassing permissions because it once did. */
 function startingChoices({ host, workspace }: Shared, log: Log): Choices {
   const [options, { settings }, saved] = [host.options(), workspace.project, log.last('choices')];
-  const mode = options.mode ?? (saved?.mode === 'acceptEdits' ? saved.mode : settings.defaultMode) ?? 'default';
+  const mode =
+    options.mode ??
+    (saved?.mode === 'bypassPermissions' ? undefined : saved?.mode) ??
+    settings.defaultMode ??
+    'default';
   return {
     model: saved?.model ?? resolveModel(options.model ?? settings.model ?? DEFAULT_MODEL),
     effort: saved ? saved.effort : (options.effort ?? settings.effort ?? null),

@@ -1,8 +1,10 @@
 // Turns what the user typed into a prompt entry.
-import type { EntryOf, Part } from '../conversation/entries';
+import type { EntryOf, ImageBlock, Part } from '../conversation/entries';
+import { problemWith } from '../model/client';
 import { hookPart } from '../prompt/parts';
 import { messageOf } from '../system/errors';
 import { checkImage } from '../tools/image';
+import { unlessStopped } from '../tools/stop';
 import type { ToolContext } from '../tools/tool';
 import { formatTokens } from '../view/format';
 import { news, rulesFor, unseen } from './additions';
@@ -11,33 +13,48 @@ import { environmentOf } from './environment';
 import { NO_KEY } from './exchange';
 import { runHook } from './hooks';
 import type { Session, Typed } from './session';
+import { expansionOf } from './slash';
 
+const MAX_CHARS = 2_000_000;
 const MAX_IMAGES = 20;
+/** In base64. A request may have 32 MB. */
+const MAX_IMAGE_BYTES = 24_000_000;
 
 /** How long a first message waits for MCP servers, so that their tools are in the cached prefix. */
 const SERVER_WAIT_MS = 5000;
+
+const USE_A_FILE = 'Save it to a file and name that instead.';
 
 function check({ thread, workspace, shared }: Session, { text, images }: Typed): void {
   if (!workspace.project.place.roots.length)
     throw new Error('No folder is open. Open one, then send the message again.');
   if (!shared.catalog) throw new Error(NO_KEY);
+  const problem = problemWith(shared.catalog.endpoint);
+  if (problem) throw new Error(problem);
+  if (text.length > MAX_CHARS) throw new Error(`A message may have 2 million characters. ${USE_A_FILE}`);
   const [tokens, limit] = [thread.estimator.text(text), thread.capabilities().window / 2];
   if (tokens > limit) {
     throw new Error(
-      `This message is about ${formatTokens(tokens)} tokens, over the limit of ${formatTokens(limit)} (half the window). Save it to a file and name that instead.`,
+      `This message is about ${formatTokens(tokens)} tokens, over the limit of ${formatTokens(limit)} (half the window). ${USE_A_FILE}`,
     );
   }
-  if (images.length > MAX_IMAGES) throw new Error(`A message may have ${MAX_IMAGES} images.`);
-  for (const { source } of images) {
-    const checked = checkImage(Buffer.from(source.data, 'base64'));
-    if ('problem' in checked) throw new Error(`An image ${checked.problem}.`);
-  }
+  if (images.length > MAX_IMAGES) throw new Error(`A message may have ${MAX_IMAGES} images. Send them in several.`);
+  if (images.reduce((sum, { source }) => sum + source.data.length, 0) > MAX_IMAGE_BYTES)
+    throw new Error('The images of one message may have 18 MB in all. Send them in several.');
+}
+
+/** With the type that its bytes show, since the API refuses any other and a file's name can be wrong. */
+function checked({ source }: ImageBlock): ImageBlock {
+  const image = checkImage(Buffer.from(source.data, 'base64'));
+  if ('problem' in image) throw new Error(`An image ${image.problem}.`);
+  return image.block;
 }
 
 async function hookParts(session: Session, prompt: string, signal: AbortSignal): Promise<Part[]> {
   const { opening: source, thread } = session;
-  session.opening = undefined;
   const started = source && (await runHook(session, 'SessionStart', { source, model: thread.choices.model }, signal));
+  signal.throwIfAborted();
+  session.opening = undefined;
   session.outbox.push(...(started?.context ?? []).map((text) => hookPart('SessionStart', text)));
   const submitted = await runHook(session, 'UserPromptSubmit', { prompt }, signal);
   if (submitted.blocked !== undefined)
@@ -61,14 +78,15 @@ export async function submit(
 ): Promise<EntryOf<'prompt'> | undefined> {
   const { host, thread, workspace, shared } = session;
   const { signal } = tools;
-  const text = typed.text.toWellFormed();
   try {
     await Promise.all([shared.catalog?.lookUp(thread.choices.model, signal), workspace.current()]);
     check(session, typed);
-    if (!thread.context.frame) await workspace.hub.settled(SERVER_WAIT_MS);
+    const [text, images] = [typed.text.toWellFormed(), typed.images.map(checked)];
+    if (!thread.context.frame) await unlessStopped(workspace.hub.settled(SERVER_WAIT_MS), signal, undefined);
+    signal.throwIfAborted();
     session.rules.turn = [];
     const hooks = await hookParts(session, text, signal);
-    const expanded = (await typed.expand?.(signal)) ?? [];
+    const expanded = await expansionOf(session, text, signal);
     const [mentioned, environment] = await Promise.all([
       mentionsIn(text, session, tools),
       environmentOf(workspace, host.now()),
@@ -87,7 +105,6 @@ export async function submit(
       ...editorParts(session),
     ];
     const parts = [...session.outbox.splice(0), ...added, ...hooks, ...mentioned.parts, ...expanded];
-    const { images } = typed;
     return thread.log.append({
       type: 'prompt',
       text,

@@ -2,7 +2,7 @@
 import { decide } from '../context/policy';
 import type { EntryOf, ToolCall } from '../conversation/entries';
 import type { Answered } from '../model/client';
-import { RequestFailed } from '../model/failures';
+import { RequestFailed, TooBulky } from '../model/failures';
 import { guidancePart, hookPart } from '../prompt/parts';
 import { STOPPED } from '../prompt/wording';
 import { messageOf } from '../system/errors';
@@ -11,11 +11,12 @@ import { autoCompactAt, compact, KEEP } from './compaction';
 import { dropFeature, exchange } from './exchange';
 import { inToolTurn, situationOf } from './folding';
 import { runHook } from './hooks';
+import { foldImages } from './images';
 import { type Driver, keepReply, runLoop } from './loop';
 import type { Session, Typed } from './session';
 import { culpritIn } from './sizes';
 import { runSubagent } from './subagents';
-import { submit } from './submit';
+import { recordChoices, submit } from './submit';
 import { type Caller, runStepCalls, toolContextOf } from './tool-calls';
 
 const STOP_HOOK_ROUNDS = 8;
@@ -60,7 +61,7 @@ class MainTurn implements Driver {
     const midTurn = this.#steps++ > 0;
     if (midTurn) {
       session.add(news(session));
-      for (let typed; (typed = session.queue.shift());) await this.submit(typed, true);
+      for (let typed; !this.signal.aborted && (typed = session.queue.shift());) await this.submit(typed, true);
     }
     if (!session.skipShrink) await this.#shrink(midTurn);
     for (const keep of [KEEP.midTurn, KEEP.none, undefined]) {
@@ -128,9 +129,14 @@ class MainTurn implements Driver {
     } catch (error) {
       if (signal.aborted) keepReply(thread, { content: [{ type: 'text', text: chat.streamed }] });
       if (!(error instanceof RequestFailed)) throw error;
+      if (error instanceof TooBulky && foldImages(session, error.message)) return await this.#send();
       if (error.kind === 'tooLong') return undefined;
-      if (error.kind === 'invalid' && this.#undoRejectedShrink(error.message)) return await this.#send();
-      throw error;
+      if (error.kind !== 'invalid') throw error;
+      if (this.#undoRejectedShrink(error.message)) return await this.#send();
+      throw new RequestFailed(
+        'other',
+        `The API refused the request: ${error.message} Try again, rewind, or choose another model with /model.`,
+      );
     }
   }
 
@@ -141,7 +147,8 @@ class MainTurn implements Driver {
       ({ type }) => type === 'reply' || type === 'fold' || type === 'compaction',
     );
     const untried = newest !== undefined && newest === thread.context.shrinks.at(-1);
-    if (!untried || !inToolTurn(thread) || !thread.prompt.can.features.has('midTurnFolds')) return false;
+    const suspect = /thinking/i.test(why) && inToolTurn(thread) && thread.prompt.can.features.has('midTurnFolds');
+    if (!untried || !suspect) return false;
     thread.log.append({ type: 'undo', target: newest.id });
     dropFeature(thread, 'midTurnFolds', why);
     return true;
@@ -167,7 +174,7 @@ class MainTurn implements Driver {
   }
 }
 
-export async function runTurn(session: Session, typed: Typed, signal: AbortSignal): Promise<void> {
+async function runTurn(session: Session, typed: Typed, signal: AbortSignal): Promise<void> {
   const { thread, workspace, chat, shared } = session;
   session.keepWarm.set(false);
   session.activity = { state: 'thinking' };
@@ -179,13 +186,24 @@ export async function runTurn(session: Session, typed: Typed, signal: AbortSigna
 
   const ended = await runLoop(thread, turn, signal).then(
     (text) => ({ text, failed: false }),
-    (error: unknown) => ({ text: signal.aborted ? 'Stopped.' : messageOf(error), failed: !signal.aborted }),
+    (error: unknown) => ({ text: messageOf(error), failed: true }),
   );
   chat.endStream();
   session.skipShrink = false;
-  if (signal.aborted) session.add([guidancePart('Stop', STOPPED)]);
-  if (signal.aborted || ended.failed) thread.notify(ended.failed ? 'error' : 'info', ended.text);
+  if (signal.aborted) {
+    session.add([guidancePart('Stop', STOPPED)]);
+    thread.notify('info', 'Stopped.');
+  } else if (ended.failed) thread.notify('error', ended.text);
+  // Approving a plan changes the mode.
+  recordChoices(session);
   const files = (await checkpoint?.end()) ?? [];
   if (files.length) thread.log.append({ type: 'changes', turn: turnIdOf(prompt), files });
   if (!signal.aborted) shared.feed.emit({ type: 'turnEnded', ...ended });
+}
+
+/** A running turn takes the message at its next step; otherwise it starts the next turn. */
+export function enqueue(session: Session, typed: Typed): Promise<void> {
+  session.queue.push(typed);
+  session.shared.feed.changed();
+  return session.exclusive((signal) => (session.dequeue(typed.id) ? runTurn(session, typed, signal) : undefined));
 }

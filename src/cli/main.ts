@@ -1,36 +1,12 @@
 #!/usr/bin/env node
 // The agent without an editor.
-import { createInterface } from 'node:readline';
-import { text as readAll } from 'node:stream/consumers';
-import * as z from 'zod';
+import { constants } from 'node:os';
 import { version } from '../../package.json';
 import { type Agent, createAgent } from '../agent/agent';
-import { textOf } from '../conversation/context';
-import { imagesIn } from '../prompt/pieces';
 import { messageOf } from '../system/errors';
+import { messagesIn, promptIn } from './input';
 import { findRipgrep, type Flags, hostOf, parseFlags, USAGE } from './options';
-import { plain, Printer } from './printer';
-
-const block = z.union([
-  z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({
-    type: z.literal('image'),
-    source: z.object({ type: z.literal('base64'), media_type: z.string(), data: z.string() }),
-  }),
-]);
-const inputLine = z.object({
-  type: z.literal('user'),
-  message: z.object({ content: z.union([z.string(), z.array(block)]) }),
-});
-
-function contentOf(line: string) {
-  try {
-    const { content } = inputLine.parse(JSON.parse(line.trim())).message;
-    return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-  } catch {
-    return undefined;
-  }
-}
+import { plain, Printer, printRetry } from './printer';
 
 async function audit(flags: Flags): Promise<boolean> {
   const [{ auditTranscript }, { findTranscripts }, { formatAudit }] = await Promise.all([
@@ -45,22 +21,19 @@ async function audit(flags: Flags): Promise<boolean> {
   return true;
 }
 
-async function converse(agent: Agent, flags: Flags): Promise<boolean> {
+/** In a stream, each result says whether its prompt failed, and the exit code does not. */
+async function converse(agent: Agent, flags: Flags, ending: AbortSignal): Promise<boolean> {
   const printer = new Printer(agent, flags.output);
-  if (flags.input === 'text') {
-    const prompt = flags.positionals.join(' ') || (process.stdin.isTTY ? '' : await readAll(process.stdin));
-    await agent.send(prompt);
-    return printer.result(prompt.trim() ? undefined : 'Give a prompt: strata -p "prompt"');
+  if (flags.resume ?? flags.continue) await agent.choose({ model: flags.options.model, effort: flags.options.effort });
+  const { stdin } = process;
+  const messages = flags.input === 'text' ? [await promptIn(flags.positionals, stdin)] : messagesIn(stdin);
+  let succeeded = true;
+  for await (const message of messages) {
+    if (ending.aborted) break;
+    if ('text' in message) await agent.send(message.text, message.images);
+    succeeded = printer.result('problem' in message ? message.problem : undefined);
   }
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
-    if (!line.trim()) continue;
-    const content = contentOf(line);
-    if (content) await agent.send(textOf(content), imagesIn(content));
-    printer.result(
-      content ? undefined : 'Each line must be {"type":"user","message":{"role":"user","content":"text"}}.',
-    );
-  }
-  return true;
+  return succeeded || flags.input !== 'text';
 }
 
 async function main(): Promise<boolean> {
@@ -70,17 +43,19 @@ async function main(): Promise<boolean> {
     console.log(flags.version ? version : USAGE);
     return !flags.positionals.length;
   }
-  const agent = await createAgent(hostOf(flags, await findRipgrep()), {
-    resume: flags.resume ?? (flags.continue ? 'latest' : undefined),
-  });
+  const host = { ...hostOf(flags, await findRipgrep()), onRetry: printRetry(flags.output) };
+  const agent = await createAgent(host, { resume: flags.resume ?? (flags.continue ? 'latest' : undefined) });
+  const ending = new AbortController();
+  const end = (code: number) => {
+    ending.abort();
+    void agent.dispose().finally(() => process.exit(code));
+  };
   // Commands run in process groups of their own, which a signal to this one does not reach.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.once(signal, () => void agent.dispose().finally(() => process.exit(130)));
-  process.stdout.on('error', () => void agent.dispose().finally(() => process.exit(1)));
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+    process.once(name, () => end(128 + constants.signals[name]));
+  process.stdout.on('error', () => end(1));
   try {
-    if (flags.resume ?? flags.continue)
-      await agent.choose({ model: flags.options.model, effort: flags.options.effort });
-    return await converse(agent, flags);
+    return await converse(agent, flags, ending.signal);
   } finally {
     await agent.dispose();
   }

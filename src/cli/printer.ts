@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Agent } from '../agent/agent';
 import { textOf } from '../conversation/context';
 import type { Entry } from '../conversation/entries';
+import type { Retry } from '../model/failures';
 import { targetOf } from '../tools/target';
 import { formatTokens } from '../view/format';
 import type { Flags } from './options';
@@ -44,6 +45,13 @@ function progressOf(entry: Entry): string[] {
   if (entry.type === 'result' && entry.isError) return [`  ${entry.outcome}`];
   return entry.type === 'notice' && entry.level === 'warning' ? [entry.text] : [];
 }
+
+export const printRetry =
+  (format: Flags['output']) =>
+  ({ attempt, of, delayMs, reason }: Retry): void => {
+    if (format === 'stream-json') json({ type: 'retry', attempt, of, delay_ms: Math.round(delayMs), reason });
+    else console.error(`${reason}. Try ${attempt} of ${of} follows in ${Math.ceil(delayMs / 1000)} s.`);
+  };
 
 export class Printer {
   #said: string[] = [];

@@ -1,13 +1,13 @@
 // Keeps a log on disk, one line for each entry, written before the entry is shown.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, ftruncateSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../system/errors';
 import { type Entry, FORMAT, type Header } from './entries';
 
 export const fileOf = (dir: string, id: string): string => join(dir, `${id}.jsonl`);
 
-const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+const lineOf = (record: Header | Entry) => `${JSON.stringify(record)}\n`;
 
 export class LogFile {
   id: string;
@@ -17,8 +17,8 @@ export class LogFile {
   forked = false;
   #saved: number;
   #size: number;
-  /** The file may end in half a line. */
-  #torn: boolean;
+  /** A file that was there before may end in half a line. */
+  #separator: string;
 
   constructor(
     private readonly dir: string,
@@ -28,7 +28,7 @@ export class LogFile {
     this.id = existing?.id ?? randomUUID();
     this.#saved = existing?.entries ?? 0;
     this.#size = existing?.size ?? 0;
-    this.#torn = existing !== undefined;
+    this.#separator = this.#size ? '\n' : '';
   }
 
   get path(): string {
@@ -42,30 +42,35 @@ export class LogFile {
   /** No lock is taken, so none can outlive a crash: a file of an unexpected size has another writer. */
   save(entries: readonly Entry[]): void {
     try {
-      if (sizeOf(this.path) !== this.#size) this.#fork();
+      const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+      if (size !== this.#size) {
+        this.forked ||= size > 0;
+        [this.id, this.#saved, this.#size, this.#separator] = [randomUUID(), 0, 0, ''];
+      }
       if (!this.#size) mkdirSync(this.dir, { recursive: true, mode: 0o700 });
-      const header: Header = { format: FORMAT, id: this.id, cwd: this.cwd, createdAt: entries[0]?.at ?? 0 };
-      const records = this.#saved ? entries.slice(this.#saved) : [header, ...entries];
-      const text = `${this.#torn && this.#size ? '\n' : ''}${records.map((record) => JSON.stringify(record)).join('\n')}\n`;
-      this.#append(text);
-      [this.#saved, this.#torn, this.failure] = [entries.length, false, undefined];
+      for (const entry of entries.slice(this.#saved)) {
+        const header = this.#saved ? '' : lineOf({ format: FORMAT, id: this.id, cwd: this.cwd, createdAt: entry.at });
+        this.#append(this.#separator + header + lineOf(entry));
+        this.#separator = '';
+        this.#saved++;
+      }
+      this.failure = undefined;
     } catch (error) {
-      [this.#torn, this.failure] = [true, messageOf(error)];
+      this.failure = messageOf(error);
     }
   }
 
+  /** All or nothing, so that a full disk leaves no half line behind. */
   #append(text: string): void {
+    const fd = openSync(this.path, 'a', 0o600);
     try {
-      appendFileSync(this.path, text, { mode: 0o600 });
+      appendFileSync(fd, text);
       this.#size += Buffer.byteLength(text);
     } catch (error) {
-      this.#size = sizeOf(this.path);
+      ftruncateSync(fd, this.#size);
       throw error;
+    } finally {
+      closeSync(fd);
     }
-  }
-
-  #fork(): void {
-    this.forked ||= sizeOf(this.path) > 0;
-    [this.id, this.#saved, this.#size] = [randomUUID(), 0, 0];
   }
 }

@@ -1,72 +1,55 @@
 // Reads a conversation file, skipping what is damaged.
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { type Entry, FORMAT, type Header } from './entries';
+import { linesOf } from '../system/lines';
+import { type Entry, FORMAT } from './entries';
+import { isEntry } from './shapes';
 
-/** The fields without which an entry of each type cannot be used, with their `typeof`. */
-const SHRINK = { text: 'string', carried: 'object' };
-const REQUIRED: Record<Entry['type'], Record<string, string>> = {
-  frame: { frame: 'object' },
-  tools: { tools: 'object' },
-  prompt: { text: 'string' },
-  note: { parts: 'object' },
-  reply: { content: 'object' },
-  result: { callId: 'string', content: 'object' },
-  fold: SHRINK,
-  compaction: { ...SHRINK, frame: 'object' },
-  undo: { target: 'string' },
-  pin: { target: 'string' },
-  choices: { model: 'string', mode: 'string' },
-  dropped: { feature: 'string' },
-  request: { model: 'string', usage: 'object', markers: 'object' },
-  changes: { files: 'object' },
-  notice: { text: 'string' },
-  rewind: { from: 'string' },
-};
+/** Twice the largest request, so that no entry that Strata wrote can reach it. */
+const MAX_LINE_BYTES = 64 * 2 ** 20;
 
-function parse(line: string): Record<string, unknown> {
+function parse(line: string | null): { format?: unknown } | null {
   try {
-    return { ...(JSON.parse(line) as object) };
+    return JSON.parse(line?.trim() ?? '') as object | null;
   } catch {
-    return {};
+    return null;
   }
 }
 
-function isEntry(value: Record<string, unknown>): boolean {
-  if (typeof value.type !== 'string' || !Object.hasOwn(REQUIRED, value.type)) return false;
-  const fields = Object.entries({ id: 'string', at: 'number', ...REQUIRED[value.type as Entry['type']] });
-  return fields.every(([name, type]) => typeof value[name] === type && value[name] !== null);
-}
-
-/** Yields each line as a header or an entry, or null where it is neither. Throws on a newer format. */
-export async function* recordsOf(path: string): AsyncGenerator<Header | Entry | null> {
-  const input = createReadStream(path, 'utf8');
-  try {
-    for await (const line of createInterface({ input, crlfDelay: Infinity })) {
-      if (!line.trim()) continue;
-      const value = parse(line.trim());
-      if (typeof value.format === 'number' && value.format > FORMAT) {
-        throw new Error(
-          `This conversation was saved by a newer Strata (format ${value.format}). Update Strata to open it.`,
-        );
-      }
-      yield typeof value.format === 'number' || isEntry(value) ? (value as unknown as Header | Entry) : null;
+/** Yields each entry, and null for each line that is damaged. Throws on a newer format. */
+export async function* entriesOf(path: string): AsyncGenerator<Entry | null> {
+  for await (const line of linesOf(createReadStream(path), MAX_LINE_BYTES)) {
+    if (line?.trim() === '') continue;
+    const value = parse(line);
+    if (typeof value?.format !== 'number') yield isEntry(value) ? value : null;
+    else if (value.format > FORMAT) {
+      throw new Error(
+        `This conversation was saved by a newer Strata (format ${value.format}). Update Strata to open it.`,
+      );
     }
-  } finally {
-    input.destroy();
   }
 }
 
-export async function readEntries(path: string): Promise<{ entries: Entry[]; damaged: number }> {
-  const [entries, ids] = [[] as Entry[], new Set<string>()];
-  let damaged = 0;
-  for await (const record of recordsOf(path)) {
-    if (!record) damaged++;
-    if (!record || 'format' in record || ids.has(record.id)) continue;
-    // The child of a lost entry takes its place in the chain.
-    if (record.parent !== null && !ids.has(record.parent)) record.parent = entries.at(-1)?.id ?? null;
-    ids.add(record.id);
-    entries.push(record);
+export interface Read {
+  entries: Entry[];
+  /** How many lines were skipped. */
+  damaged: number;
+  /** An entry that others built on is lost, as opposed to a last line that was never finished. */
+  gap: boolean;
+}
+
+export async function readEntries(path: string): Promise<Read> {
+  const read: Read = { entries: [], damaged: 0, gap: false };
+  const ids = new Set<string>();
+  for await (const entry of entriesOf(path)) {
+    if (!entry) read.damaged++;
+    if (!entry || ids.has(entry.id)) continue;
+    if (entry.parent !== null && !ids.has(entry.parent)) {
+      // The child of a lost entry takes its place in the chain.
+      entry.parent = read.entries.at(-1)?.id ?? null;
+      read.gap = true;
+    }
+    ids.add(entry.id);
+    read.entries.push(entry);
   }
-  return { entries, damaged };
+  return read;
 }

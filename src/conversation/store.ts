@@ -4,7 +4,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Entry } from './entries';
 import { fileOf, LogFile } from './file';
-import { readEntries, recordsOf } from './read';
+import { entriesOf, readEntries } from './read';
 
 const LISTED = 100;
 
@@ -20,7 +20,7 @@ export async function projectDir(strataHome: string, root: string, platform: Nod
   const resolved = (await realpath(root).catch(() => root)).normalize();
   const hash = createHash('sha256').update(platform === 'win32' ? resolved.toLowerCase() : resolved);
   const name = basename(resolved).replace(/[^\p{L}\p{N}]+/gu, '-');
-  return join(strataHome, 'projects', `${name.toWellFormed().slice(0, 40)}-${hash.digest('hex').slice(0, 10)}`);
+  return join(strataHome, 'projects', `${name.slice(0, 40).toWellFormed()}-${hash.digest('hex').slice(0, 10)}`);
 }
 
 export const titleOf = (prompt: string): string =>
@@ -38,8 +38,8 @@ export async function conversationFiles(dir: string): Promise<{ id: string; at: 
 export async function openConversation(dir: string, cwd: string, id: string) {
   const size = /^[\w-]+$/.test(id) ? (await stat(fileOf(dir, id)).catch(() => undefined))?.size : undefined;
   if (size === undefined) throw new Error(`This project has no conversation ${id}. /resume lists those that it has.`);
-  const { entries, damaged } = await readEntries(fileOf(dir, id));
-  return { entries, damaged, file: new LogFile(dir, cwd, { id, entries: entries.length, size }) };
+  const read = await readEntries(fileOf(dir, id));
+  return { ...read, file: new LogFile(dir, cwd, { id, entries: read.entries.length, size }) };
 }
 
 function spoken(entry: Entry): string {
@@ -50,12 +50,12 @@ function spoken(entry: Entry): string {
 /** The title, and an excerpt of the first message that has all of `words`; undefined when none has. */
 async function describe(path: string, words: string[]): Promise<Pick<Listed, 'title' | 'excerpt'> | undefined> {
   let title: string | undefined;
-  for await (const record of recordsOf(path)) {
-    if (!record || 'format' in record) continue;
-    if (record.type === 'prompt') title ??= titleOf(record.text);
+  for await (const entry of entriesOf(path)) {
+    if (!entry) continue;
+    if (entry.type === 'prompt') title ??= titleOf(entry.text);
     if (title === undefined) continue;
     if (!words[0]) return { title };
-    const text = spoken(record).normalize();
+    const text = spoken(entry).normalize();
     const lower = text.toLowerCase();
     if (words.every((word) => lower.includes(word))) {
       return { title, excerpt: titleOf(text.slice(Math.max(0, lower.indexOf(words[0]) - 30))) };

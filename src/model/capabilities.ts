@@ -30,6 +30,8 @@ export interface Capabilities {
   efforts: Effort[];
   /** Models before 4.6 think only with a token budget. */
   thinkingBudget: boolean;
+  /** Ask the server to leave out thinking that no longer matches. Once it has been stripped instead, there is no need. */
+  dropBlock: boolean;
   features: ReadonlySet<Feature>;
 }
 
@@ -92,6 +94,7 @@ export function capabilitiesOf(
     cacheMinimum: CACHE_MINIMUM[family] ?? 512,
     efforts: can?.efforts ?? [],
     thinkingBudget: !can?.adaptive,
+    dropBlock: dropped.has('thinkingBinding') && !dropped.has('oldThinking') && !dropped.has('thinking'),
     features: new Set(features.filter((feature) => !dropped.has(feature))),
   };
 }

@@ -37,10 +37,13 @@ export class Catalog {
   async lookUp(model: string, signal?: AbortSignal): Promise<void> {
     const options = { ...LOOKUP, signal };
     try {
-      this.#listed ??= await this.client.models.list({ limit: 1000 }, options).then(
-        (page) => page.data,
-        (error: unknown) => (isFinal(error) ? [] : undefined),
-      );
+      const listed =
+        this.#listed ??
+        (await this.client.models.list({ limit: 1000 }, options).then(
+          (page) => page.data,
+          (error: unknown) => (isFinal(error) ? [] : undefined),
+        ));
+      this.#listed ??= listed;
       if (this.#listed && this.listing(model) === 'unasked') {
         const info: unknown = await this.client.models.retrieve(model, {}, options);
         this.#others.set(model, info && typeof info === 'object' ? (info as ModelInfo) : 'none');

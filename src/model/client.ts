@@ -2,6 +2,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { BetaMessage, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { ReplyBlock, Usage } from '../conversation/entries';
+import { SET_KEY } from './failures';
 
 export interface Endpoint {
   apiKey: string;
@@ -44,10 +45,31 @@ export function endpointOf(apiKey?: string, baseURL?: string): Endpoint | undefi
   return key || url ? { apiKey: key || 'none', baseURL: url || 'https://api.anthropic.com' } : undefined;
 }
 
+/** What keeps a request from even being made, with the next step. */
+export function problemWith({ apiKey, baseURL }: Endpoint): string | undefined {
+  if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
+    return 'The endpoint is not an http:// or https:// address. Correct it in the settings or in ANTHROPIC_BASE_URL.';
+  }
+  return /^[ -~]+$/.test(apiKey) ? undefined : `The key holds a character that no key has: ${SET_KEY}`;
+}
+
+/** Shorter keys are placeholders such as `none`, which ordinary words could match. */
+const SECRET_LENGTH = 8;
+
+/** Some gateways quote the key in their errors, which are shown and logged. */
+const fetchHiding =
+  (key: string): typeof fetch =>
+  async (url, init) => {
+    const response = await fetch(url, init);
+    if (response.status < 400 || key.length < SECRET_LENGTH) return response;
+    return new Response((await response.text()).replaceAll(key, '[the key]'), response);
+  };
+
 export const createClient = ({ apiKey, baseURL, idleTimeoutMs = 180_000 }: Endpoint): Anthropic =>
   new Anthropic({
     apiKey,
     baseURL,
+    fetch: fetchHiding(apiKey),
     maxRetries: 0,
     streamIdleTimeout: idleTimeoutMs,
     logLevel: 'off',

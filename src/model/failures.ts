@@ -4,13 +4,25 @@ import { AnthropicError, APIConnectionError, APIConnectionTimeoutError, APIError
 import type { Feature } from '../conversation/entries';
 import { messageOf } from '../system/errors';
 
-/** A request that cannot succeed as it is. The message is for the user, and ends with the next step. */
+export const SET_KEY = 'run "Strata: Set API Key", or set ANTHROPIC_API_KEY.';
+
+/**
+ * A request that cannot succeed as it is. `tooLong` and `invalid` quote the API, for a caller that may repair the
+ * request. The message of `other` is for the user, and ends with the next step.
+ */
 export class RequestFailed extends Error {
   constructor(
     readonly kind: 'tooLong' | 'invalid' | 'other',
     message: string,
   ) {
     super(message);
+  }
+}
+
+/** Too large in bytes or in images, which fewer tokens alone may not mend. */
+export class TooBulky extends RequestFailed {
+  constructor(message: string) {
+    super('tooLong', message);
   }
 }
 
@@ -39,7 +51,8 @@ export async function withRetries<T>(run: () => Promise<T>, signal: AbortSignal,
         );
       }
       if (attempt === ATTEMPTS) {
-        const check = error instanceof APIConnectionError ? 'Check the network and the endpoint, then send' : 'Send';
+        const answered = error instanceof APIError && !(error instanceof APIConnectionError);
+        const check = answered ? 'Send' : 'Check the network and the endpoint, then send';
         throw new RequestFailed('other', `${reason}, after ${ATTEMPTS} tries. ${check} a message to go on.`);
       }
       onRetry({ attempt: attempt + 1, of: ATTEMPTS, delayMs, reason });
@@ -47,6 +60,9 @@ export async function withRetries<T>(run: () => Promise<T>, signal: AbortSignal,
     }
   }
 }
+
+const BAD_IMAGES = /too (many images|much media)|image (dimensions )?exceeds?|could not process image/i;
+const TOO_LONG = /prompt is too long|exceeds? .*context (size|window|length)|maximum context length/i;
 
 /** Describes a failure that may pass by itself, and throws any other. */
 function passing(error: unknown): { reason: string; afterMs?: number } {
@@ -56,12 +72,14 @@ function passing(error: unknown): { reason: string; afterMs?: number } {
   if (!(error instanceof APIError)) return { reason: 'The reply was cut off' };
 
   const { status, headers, type, errorCode, apiMessage } = error as APIError;
-  const said = (apiMessage ?? messageOf(error)).slice(0, 500).replace(/\.?\s*$/, '.');
+  const said = (apiMessage ?? messageOf(error))
+    .slice(0, 500)
+    .toWellFormed()
+    .replace(/\.?\s*$/, '.');
   const fail = (next: string) => new RequestFailed('other', `${said} ${next}`);
-  if (status === 413 || /prompt is too long|exceeds? .*context (size|window|length)/i.test(said)) {
-    throw new RequestFailed('tooLong', said);
-  }
-  if (status === 401) throw fail('The key was refused: run "Strata: Set API Key", or set ANTHROPIC_API_KEY.');
+  if (status === 413 || BAD_IMAGES.test(said)) throw new TooBulky(said);
+  if (TOO_LONG.test(said)) throw new RequestFailed('tooLong', said);
+  if (status === 401) throw fail(`The key was refused: ${SET_KEY}`);
   if (status === 402) throw fail("Check the account's billing, then send a message to go on.");
   if (status === 403) throw fail('This key may not use that model or endpoint: choose another with /model.');
   if (status === 404) throw fail("Check the endpoint's address, or choose another model with /model.");

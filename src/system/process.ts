@@ -55,7 +55,11 @@ function signal(id: number, name: 'SIGKILL' | 0): boolean {
 
 /** Empty where there is no `ps`. */
 function descendantsOf(pid: number): number[] {
-  const table = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8', timeout: 2000 });
+  const table = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], {
+    env: withoutCredentials(process.env),
+    encoding: 'utf8',
+    timeout: 2000,
+  });
   if (table.error) return [];
   const rows = [...table.stdout.matchAll(/(\d+) +(\d+)/g)];
   const tree = new Set([pid]);
@@ -66,7 +70,10 @@ function descendantsOf(pid: number): number[] {
 export function killTree(pid: number | undefined, platform: NodeJS.Platform): void {
   if (pid === undefined) return;
   if (platform === 'win32') {
-    spawn('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true }).on('error', () => undefined);
+    spawn('taskkill', ['/pid', String(pid), '/T', '/F'], {
+      env: withoutCredentials(process.env),
+      windowsHide: true,
+    }).on('error', () => undefined);
     return;
   }
   // Programs such as `timeout` open groups of their own, which can be traced only while the leader lives.

@@ -1,0 +1,30 @@
+// Messages that start with a slash, and those among them that stand for a prompt.
+import type { Part } from '../conversation/entries';
+import { skillPart } from '../prompt/parts';
+import { forkedSkill } from '../prompt/wording';
+import { cappedPart } from './attachments';
+import type { Session } from './session';
+import { folderOf, invokeSkill } from './skills';
+
+/** Text that merely starts with a path, such as `/etc/hosts is wrong`, is no command. */
+export function parseCommand(text: string): { name: string; args: string } | undefined {
+  const [, name, args = ''] = /^\s*\/([\p{L}\p{N}_:.-]+)(?:\s(.*))?$/su.exec(text) ?? [];
+  return name === undefined ? undefined : { name, args: args.trim() };
+}
+
+export const skillNamed = ({ workspace }: Session, name: string) =>
+  workspace.project.skills.find((skill) => skill.userInvocable && skill.name === name);
+
+/** What a message stands for, if it names a skill or a server's prompt. */
+export async function expansionOf(session: Session, text: string, signal: AbortSignal): Promise<Part[]> {
+  const command = parseCommand(text);
+  if (!command) return [];
+  const { name, args } = command;
+  const skill = skillNamed(session, name);
+  if (skill) {
+    const body = await invokeSkill(session, skill, args, signal);
+    return [skillPart(name, folderOf(skill), skill.forkAgent ? forkedSkill(skill.forkAgent, body) : body)];
+  }
+  if (!name.startsWith('mcp__')) throw new Error(`There is no command /${name}. /help lists them.`);
+  return [cappedPart(session, name, await session.workspace.hub.getPrompt(name, args, signal))];
+}

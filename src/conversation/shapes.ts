@@ -1,0 +1,69 @@
+// What a line must hold to be used as an entry. Other fields pass unchecked, so that a later release can add some.
+import * as z from 'zod';
+import type { Entry } from './entries';
+
+const [text, number] = [z.string(), z.number()];
+const { array, object } = z;
+
+const image = object({ type: z.literal('image'), source: object({ media_type: text, data: text }) });
+const KNOWN_BLOCKS = [
+  image,
+  object({ type: z.literal('text'), text }),
+  object({ type: z.literal('thinking'), thinking: text }),
+  object({ type: z.literal('tool_use'), id: text, name: text }),
+  object({ type: z.literal('tool_reference'), tool_name: text }),
+] as const;
+const otherBlock = object({
+  type: text.refine((type) => KNOWN_BLOCKS.every(({ shape }) => shape.type.value !== type)),
+});
+const content = array(z.union([z.discriminatedUnion('type', KNOWN_BLOCKS), otherBlock]));
+
+const images = array(image).optional();
+const layer = z.enum(['L1', 'L2', 'L3', 'L4', 'L5']);
+const parts = array(object({ kind: text, layer, label: text, text, images }));
+const tools = array(object({ name: text, input_schema: object({}) }));
+const frame = object({ system: text, tools, parts });
+const files = array(object({ path: text }));
+const shrink = { keepFrom: text.nullable(), text, carried: parts, before: number, after: number };
+
+const FIELDS: Record<Entry['type'], z.ZodRawShape> = {
+  frame: { frame },
+  tools: { tools },
+  prompt: { text, images, parts: parts.optional(), files: array(text).optional() },
+  note: { parts },
+  reply: { content, thinkingTokens: number },
+  result: {
+    callId: text,
+    content,
+    outcome: text,
+    files: files.optional(),
+    todos: array(object({ content: text })).optional(),
+  },
+  fold: shrink,
+  compaction: { ...shrink, frame, summary: text },
+  undo: { target: text },
+  pin: { target: text },
+  choices: {
+    model: text,
+    effort: text.nullable(),
+    mode: z.enum(['default', 'acceptEdits', 'plan', 'bypassPermissions']),
+  },
+  dropped: { feature: text, model: text },
+  request: {
+    model: text,
+    startedAt: number,
+    usage: object({ input: number, read: number, write5m: number, write1h: number, output: number }),
+    markers: array(object({ key: text, ttl: z.enum(['5m', '1h']), tokens: number })),
+    measure: object({ counts: array(number), known: number }).optional(),
+  },
+  changes: { turn: text, files },
+  notice: { text },
+  rewind: { from: text },
+};
+
+const SHAPES = new Map<unknown, z.ZodType>(
+  Object.entries(FIELDS).map(([type, fields]) => [type, object({ id: text, at: number, ...fields })]),
+);
+
+export const isEntry = (value: unknown): value is Entry =>
+  SHAPES.get((value as Partial<Entry> | null)?.type)?.safeParse(value).success ?? false;

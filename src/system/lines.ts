@@ -1,0 +1,28 @@
+const NEWLINE = 0x0a;
+
+/**
+ * Splits at line feeds alone: readline also splits at U+2028, which JSON leaves unescaped.
+ * A line of more than `maxBytes` is not kept in memory, and comes as null.
+ */
+export async function* linesOf(input: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<string | null> {
+  let [pieces, size] = [[] as Buffer[], 0];
+  const add = (piece: Buffer) => {
+    size += piece.length;
+    if (size > maxBytes) pieces = [];
+    else pieces.push(piece);
+  };
+  const take = () => {
+    const line = size > maxBytes ? null : Buffer.concat(pieces).toString();
+    [pieces, size] = [[], 0];
+    return line;
+  };
+  for await (const chunk of input) {
+    let start = 0;
+    for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+      add(chunk.subarray(start, end));
+      yield take();
+    }
+    add(chunk.subarray(start));
+  }
+  if (size) yield take();
+}
