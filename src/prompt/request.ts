@@ -28,8 +28,8 @@ export function marksOf(
   return marks;
 }
 
-function thinkingOf({ features, thinkingBudget, maxOutput }: Capabilities): BetaThinkingConfigParam {
-  const binding = !features.has('thinkingBinding') && {
+function thinkingOf({ features, thinkingBudget, maxOutput, dropBlock }: Capabilities): BetaThinkingConfigParam {
+  const binding = dropBlock && {
     block_binding: { prefix_mismatch_behavior: 'drop_block' as const },
   };
   if (thinkingBudget) return { type: 'enabled', budget_tokens: Math.max(1024, Math.floor(maxOutput / 4)) };
@@ -60,7 +60,7 @@ export function requestOf(layout: Layout, can: Capabilities, marks: Marks, previ
   // The set of betas affects the cache, so one is sent from the first request on, used or not.
   const betas = [
     ...(has('effortMessages') ? ['mid-conversation-output-config-2026-07-01'] : []),
-    ...(has('thinking') && !has('thinkingBinding') ? ['thinking-binding-controls-2026-08-01'] : []),
+    ...(can.dropBlock ? ['thinking-binding-controls-2026-08-01'] : []),
   ];
   return {
     model: can.model,
