@@ -1,6 +1,7 @@
 // What the user can do to one conversation. Each runs while no turn does.
 import { resolve } from 'node:path';
-import { originalsOf, pinOf } from '../context/originals';
+import { indexOf, originalIn, pinOf } from '../context/originals';
+import { decide } from '../context/policy';
 import type { Choices } from '../conversation/entries';
 import { resolveModel } from '../model/capabilities';
 import { remember } from '../project/memory';
@@ -9,8 +10,8 @@ import { RECAP_REQUEST, remembered } from '../prompt/wording';
 import { formatTokens, formatUsd } from '../view/format';
 import { pendingIn } from './additions';
 import { serverApproval, standingOf } from './approvals';
-import { compact, keepOnRequest } from './compaction';
-import { measureFold } from './folding';
+import { autoCompactAt, compact, keepOnRequest } from './compaction';
+import { measureFold, situationOf } from './folding';
 import { labelOf } from './project-view';
 import { inputUsd, NOTHING_TO_COMPACT, NOTHING_TO_FOLD } from './reports';
 import type { Session } from './session';
@@ -18,14 +19,9 @@ import { recordChoices } from './submit';
 import { summarise } from './summaries';
 import { readDocument } from './workspace';
 
-const messageWith = ({ thread }: Session, item: string) =>
-  thread.context.messages.findLastIndex(
-    (message) => message.id === item || (message.type === 'step' && message.calls.some(({ call }) => call.id === item)),
-  );
-
 export function foldNow(session: Session, itemId?: string): void {
   const { thread } = session;
-  const { data } = measureFold(thread, itemId === undefined ? undefined : messageWith(session, itemId) + 1);
+  const { data } = measureFold(thread, itemId === undefined ? undefined : indexOf(thread.context.messages, itemId) + 1);
   if (data) thread.log.append(data('You asked for it.'));
   else thread.notify('info', itemId === undefined ? NOTHING_TO_FOLD : 'That is already folded.');
 }
@@ -37,11 +33,13 @@ export async function compactNow(session: Session, focus: string, signal: AbortS
   await compact(session, { signal, reason: 'You asked for it.', manual: { focus }, keep: keepOnRequest(thread) });
 }
 
-/** Without an id, the newest fold or compaction. */
-export function undoShrink({ thread }: Session, id?: string): void {
+/** Without an id, the newest fold or compaction. The next message does not make it again unless the user says so. */
+export function undoShrink(session: Session, id?: string): void {
+  const { thread } = session;
   const target = thread.context.shrinks.findLast((shrink) => id === undefined || shrink.id === id);
   if (!target) throw new Error('There is no fold or compaction to undo.');
   thread.log.append({ type: 'undo', target: target.id });
+  session.skipShrink = decide(situationOf(thread, false, autoCompactAt(session)).situation) !== undefined;
 }
 
 export async function recap(session: Session, signal: AbortSignal): Promise<void> {
@@ -62,14 +60,14 @@ export async function recap(session: Session, signal: AbortSignal): Promise<void
 /** A pin on something that is no longer in the prompt brings it back, at the end, so the cache is kept. */
 export function pin(session: Session, id: string, pinned: boolean): void {
   const { thread, workspace } = session;
-  const { messages, live, summarised } = thread.context;
-  const index = messageWith(session, id);
-  const message = messages[index];
-  const original =
-    message && originalsOf(message, workspace.cwd).find(({ item, handle }) => item === id || handle === id);
+  const { messages, live, summarised, compaction } = thread.context;
+  const index = indexOf(messages, id);
+  const original = originalIn(messages[index], id, workspace.cwd);
   if (!original) throw new Error(`There is no message or tool result ${id}.`);
   thread.log.append({ type: 'pin', target: original.item, pinned });
-  const gone = index < (original.called || original.images.length ? live : summarised);
+  // A fold keeps all words, and a compaction those of the user's that fit.
+  const whole = messages[index]?.type === 'prompt' && compaction?.shortened?.includes(original.handle) === false;
+  const gone = original.called || original.images.length ? index < live : index < summarised && !whole;
   const there = session.parts().some(({ kind, label }) => kind === 'pin' && label === original.item);
   if (pinned && gone && !there) session.add([pinOf(original)]);
 }

@@ -1,8 +1,7 @@
 // Compaction from start to end. Until its one entry is appended, nothing has changed.
 import { carriedOver, filesInUse } from '../context/compact';
 import { cutKeeping, KEPT_STEPS } from '../context/fold';
-import { referencesIn, resultsOf } from '../conversation/context';
-import type { EntryData, Frame } from '../conversation/entries';
+import type { EntryOf, Frame } from '../conversation/entries';
 import { RequestFailed } from '../model/failures';
 import { toolsOf } from '../prompt/layout';
 import { hookPart } from '../prompt/parts';
@@ -14,15 +13,16 @@ import { runHook } from './hooks';
 import type { Session } from './session';
 import { culpritIn } from './sizes';
 import { summarise } from './summaries';
-import type { Thread } from './thread';
-
-type CompactionData = Extract<EntryData, { type: 'compaction' }>;
+import type { Prompt, Thread } from './thread';
 
 /** What a summary is expected to take. */
 export const SUMMARY_TOKENS = 3000;
 
 /** A compaction that ends this close to its trigger would only be followed by the next. */
 const ROOM = 0.85;
+
+/** The share of the window that a compaction has to free when it cannot get below its trigger. */
+const WORTH_FREEING = 0.2;
 
 export function compactionSize({ host, workspace, thread }: Session): number {
   const { window } = thread.prompt.can;
@@ -39,45 +39,33 @@ export const autoCompactAt = (session: Session): number | undefined =>
 function nextFrame(session: Session): Frame {
   const { context, can } = session.thread.prompt;
   const frame = session.draftFrame();
-  const loaded = new Set(referencesIn(resultsOf(context.messages)));
   const declared = new Set(frame.tools.map(({ name }) => name));
   const gone = toolsOf(context, context.frame ?? frame, can).filter(
-    ({ name }) => loaded.has(name) && !declared.has(name),
+    ({ name }) => context.loadedTools.has(name) && !declared.has(name),
   );
   return gone.length ? { ...frame, tools: [...frame.tools, ...gone] } : frame;
 }
 
-/** The compaction that keeps the last `steps` steps, or undefined if nothing is older than those. */
-function draft(session: Session, steps: number, reason: string) {
+/** The compaction of all before the message at `cut`, and the prompt that it would leave. */
+function draft(session: Session, cut: number, reason: string, summary = '') {
   const { thread, workspace } = session;
   const { context, can, tokens } = thread.prompt;
-  const cut = cutKeeping(context, steps);
-  if (!cut) return undefined;
-  const tokensOf = (text: string) => thread.estimator.text(text);
-  const { keepFrom, messages, files, carried, shortened } = carriedOver(context, cut, {
-    cwd: workspace.cwd,
-    window: can.window,
-    tokensOf,
-  });
+  const budget = { cwd: workspace.cwd, window: can.window, tokensOf: (text: string) => thread.estimator.text(text) };
+  const { messages, files, carried, ...kept } = carriedOver(context, cut, budget);
   const frame = nextFrame(session);
-  const rules = rulesFor(workspace, filesInUse(context, cut), frame.parts);
-  const withSummary = (summary: string) => {
-    const text = summaryBlock(summary, messages, files);
-    const data: CompactionData = {
-      type: 'compaction',
-      frame,
-      keepFrom,
-      summary,
-      text,
-      carried: [...rules, ...carried],
-      reason,
-      before: tokens,
-      after: 0,
-    };
-    const prompt = thread.promptWith(data);
-    return { data: { ...data, after: prompt.tokens }, prompt };
+  const data = {
+    type: 'compaction' as const,
+    ...kept,
+    frame,
+    summary,
+    text: summaryBlock(summary, messages, files),
+    carried: [...rulesFor(workspace, filesInUse(context, cut), frame.parts), ...carried],
+    reason,
+    before: tokens,
+    after: 0,
   };
-  return { withSummary, shortened, floor: withSummary('').prompt };
+  const prompt = thread.promptWith(data);
+  return { data: { ...data, after: prompt.tokens }, prompt };
 }
 
 /** How many recent steps to keep, in order of preference: fewer only where more would leave no room. */
@@ -92,16 +80,20 @@ export const KEEP = {
 export const keepOnRequest = ({ context }: Thread): number[] =>
   cutKeeping(context, KEPT_STEPS) ? KEEP.usual : KEEP.none;
 
+/** `floor` is the prompt with an empty summary. There is no plan if nothing is older than the steps to keep. */
 export function planCompaction(session: Session, reason: string, keep: readonly number[]) {
-  const { thread } = session;
-  const room = compactionSize(session) * ROOM - Math.min(SUMMARY_TOKENS, thread.prompt.can.window / 20);
-  const needsThinking = inToolTurn(thread) && !thread.prompt.can.features.has('midTurnFolds');
-  let plan: ReturnType<typeof draft>;
-  for (const steps of needsThinking ? KEEP.none : keep) {
-    plan = draft(session, steps, reason) ?? plan;
-    if (plan && plan.floor.tokens < room) return { plan, fits: true };
+  const { context, can, tokens } = session.thread.prompt;
+  const roomBelow = (limit: number) => limit * ROOM - Math.min(SUMMARY_TOKENS, can.window / 20);
+  const needsThinking = inToolTurn(session.thread) && !can.features.has('midTurnFolds');
+  let plan: { cut: number; floor: Prompt } | undefined;
+  for (const cut of new Set((needsThinking ? KEEP.none : keep).map((steps) => cutKeeping(context, steps)))) {
+    if (!cut) continue;
+    plan = { cut, floor: draft(session, cut, reason).prompt };
+    if (plan.floor.tokens < roomBelow(compactionSize(session))) return { plan, fits: true };
   }
-  return { plan, fits: false };
+  // What has to stay may lie above the trigger. Compacting is then still right whenever it frees a lot.
+  const floor = plan?.floor.tokens ?? Infinity;
+  return { plan, fits: floor < roomBelow(can.window) && tokens - floor > can.window * WORTH_FREEING };
 }
 
 export interface Compacting {
@@ -112,11 +104,24 @@ export interface Compacting {
   keep: readonly number[];
 }
 
+/** The summary as the user wants it, or undefined if they cancel. */
+async function review(
+  { asks }: Session,
+  { summary, before, after }: Pick<EntryOf<'compaction'>, 'summary' | 'before' | 'after'>,
+  usd: number | null,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { accept, text = '' } = await asks.ask({ kind: 'summary', summary, before, after, usd }, signal);
+  return accept ? text.trim().toWellFormed() || summary : undefined;
+}
+
 export async function compact(session: Session, { signal, reason, manual, keep }: Compacting): Promise<void> {
   const { thread, workspace } = session;
   const [trigger, focus] = [manual ? 'manual' : 'auto', manual?.focus ?? ''];
   session.activity = { state: 'compacting' };
   await workspace.reload();
+  // Rules that wait for the next request would otherwise be sent beside the copies that are carried over.
+  session.flush();
   const { plan, fits } = planCompaction(session, reason, keep);
   if (!plan || (!fits && !manual)) {
     throw new RequestFailed('other', `Compacting cannot free enough. ${culpritIn(thread, plan?.floor)}`);
@@ -131,21 +136,18 @@ export async function compact(session: Session, { signal, reason, manual, keep }
     onRetry: (retry) => session.showRetry(retry, 'compacting'),
     folded: !manual && thread.historyWarmth().state === 'cold',
   });
-  let { data } = plan.withSummary(summary);
-  if (manual) {
-    const answer = await session.asks.ask(
-      { kind: 'summary', summary, before: data.before, after: data.after, usd },
-      signal,
-    );
-    if (!answer.accept) return thread.notify('info', 'The compaction was cancelled, and nothing was changed.');
-    if (answer.text?.trim()) data = plan.withSummary(answer.text.trim().toWellFormed()).data;
-  }
+  const accepted = manual
+    ? await review(session, draft(session, plan.cut, reason, summary).data, usd, signal)
+    : summary;
+  if (accepted === undefined) return thread.notify('info', 'The compaction was cancelled, and nothing was changed.');
   signal.throwIfAborted();
+  // Drafted once more, since the user may have pinned something in the meantime.
+  const { data } = draft(session, plan.cut, reason, accepted);
   thread.log.append(data);
-  if (plan.shortened) {
+  if (data.shortened.length) {
     thread.notify(
       'warning',
-      `Your messages outgrew a tenth of the window, so ${plural(plan.shortened, 'message')} became recall handles, long pastes first. Pin one to keep it whole.`,
+      `Your messages outgrew a tenth of the window, so ${plural(data.shortened.length, 'message')} gave way to recall handles, long pastes first. Pin one to keep it whole.`,
     );
   }
   await runHook(session, 'PostCompact', { trigger, compact_summary: data.summary }, signal);

@@ -1,12 +1,17 @@
 // A Claude Code transcript: shown read-only, or carried into a conversation of Strata's.
+import { carriedOver } from '../context/compact';
 import { contextOf } from '../conversation/context';
-import type { Entry } from '../conversation/entries';
+import type { Entry, EntryData } from '../conversation/entries';
 import type { PriceOverrides } from '../model/prices';
 import { Estimator } from '../prompt/tokens';
+import { summaryBlock } from '../prompt/wording';
+import { inSlices } from '../system/slices';
 import { Transcript } from '../view/transcript';
 import type { AuditView } from '../view/types';
 import type { Session } from './session';
 import { recordChoices } from './submit';
+
+type CompactionData = Extract<EntryData, { type: 'compaction' }>;
 
 export async function inspectTranscript(
   file: string,
@@ -15,21 +20,40 @@ export async function inspectTranscript(
   const { auditTranscript } = await import('../audit/audit');
   const { report, entries } = await auditTranscript(file, prices);
   const estimator = new Estimator();
-  const { items } = Transcript.of(entries, contextOf(entries), { cwd: '/', tokensOf: (text) => estimator.text(text) });
-  return { report, entries, items };
+  const transcript = new Transcript({ cwd: '/', tokensOf: (text) => estimator.text(text) });
+  await inSlices(entries, (entry) => transcript.add(entry));
+  transcript.mark(contextOf(entries));
+  return { report, entries, items: transcript.items };
+}
+
+/** Claude Code's summary, with the user's own messages put back beside it. */
+function withMessages({ thread, workspace }: Session, compaction: CompactionData): CompactionData {
+  const { context } = thread;
+  const kept = context.messages.findLastIndex(({ id }) => id === compaction.keepFrom);
+  const budget = {
+    cwd: workspace.cwd,
+    window: thread.capabilities().window,
+    tokensOf: (text: string) => thread.estimator.text(text),
+  };
+  const cut = Math.max(kept < 0 ? context.messages.length : kept, context.live);
+  const { messages, files, shortened } = carriedOver(context, cut, budget);
+  return { ...compaction, shortened, text: summaryBlock(compaction.summary, messages, files) };
 }
 
 /** Its requests are left out, since Strata did not pay for them. */
-export function importInto(session: Session, entries: readonly Entry[]): void {
-  const { log } = session.thread;
-  const frame = session.draftFrame();
-  recordChoices(session);
-  log.append({ type: 'frame', frame });
-  const ids = new Map<string, string>();
-  for (const { id, parent, at, ...data } of entries) {
-    if (data.type === 'request') continue;
-    const renamed =
-      data.type === 'compaction' ? { ...data, frame, keepFrom: ids.get(data.keepFrom ?? '') ?? null } : data;
-    ids.set(id, log.append(renamed).id);
-  }
-}
+export const importInto = (session: Session, entries: readonly Entry[]): Promise<void> =>
+  session.exclusive(async () => {
+    const { log } = session.thread;
+    const frame = session.draftFrame();
+    recordChoices(session);
+    log.append({ type: 'frame', frame });
+    const ids = new Map<string | null, string>();
+    await inSlices(entries, ({ id, parent, at, ...data }) => {
+      if (data.type === 'request') return;
+      const own =
+        data.type === 'compaction'
+          ? withMessages(session, { ...data, frame, keepFrom: ids.get(data.keepFrom) ?? null })
+          : data;
+      ids.set(id, log.append(own).id);
+    });
+  });

@@ -12,10 +12,27 @@ const PAGE_CHARS = 90_000;
 const DOCUMENT_PAGE_CHARS = 10_000;
 const HITS = { conversation: 6, knowledge: 4 };
 
-const filesOf = ({ called }: Original) => called?.result?.files ?? [];
+/** After this long without a new entry, Strata is waiting for the model, a command or the user. */
+const QUIET_MS = 300;
 
-async function staleness({ host }: Session, original: Original): Promise<string[]> {
-  const notes = filesOf(original).map(async ({ path, hash }) => {
+/**
+ * Once there is something to recall, indexes whenever Strata is only waiting, so that neither a step
+ * nor the first search is held up. Returns a function that ends this.
+ */
+export function indexWhenQuiet(thread: Thread, recall: Recall): () => void {
+  const timer = setTimeout(() => thread.context.live && recall.warm(thread.context.messages), QUIET_MS).unref();
+  thread.log.onAppend(() => {
+    recall.pause();
+    timer.refresh();
+  });
+  return () => {
+    clearTimeout(timer);
+    recall.pause();
+  };
+}
+
+async function staleness({ host }: Session, { called }: Original): Promise<string[]> {
+  const notes = (called?.result?.files ?? []).map(async ({ path, hash }) => {
     const bytes = await loadFile(path, host.files).catch(() => undefined);
     return bytes && hashOf(bytes) === hash ? [] : [changedSince(path)];
   });
@@ -35,9 +52,9 @@ export async function runRecall(
 ): Promise<ToolOutput> {
   const { workspace } = session;
   const { handle, query = '', offset = 0 } = input;
-  const { messages } = thread.context;
+  const { messages, live } = thread.context;
   // A deny rule that was added after the read still holds.
-  const allowed = (original: Original) => !filesOf(original).some(({ path }) => workspace.denies(path));
+  const allowed = ({ paths }: Original) => !paths.some((path) => workspace.denies(path));
 
   if (handle) {
     const document = workspace.knowledge.text(handle);
@@ -49,19 +66,22 @@ export async function runRecall(
     return { content: [{ type: 'text', text }, ...original.images], outcome: original.label };
   }
 
+  // The question, and the reply that searches for its answer, match best and tell nothing.
+  const recent = messages.slice(live);
+  const asking = [recent.findLast(({ type }) => type === 'prompt')?.id, recent.at(-1)?.id];
   const [said, known] = await Promise.all([
-    recall.search(messages, query, HITS.conversation),
+    recall.search(messages, query, 2 * HITS.conversation),
     workspace.knowledge.search(query, HITS.knowledge),
   ]);
+  const fromConversation = said
+    .filter(({ original }) => allowed(original) && !asking.includes(original.handle))
+    .slice(0, HITS.conversation)
+    .map(async ({ original, excerpt, offset }) => {
+      const attributes = { handle: handleOf(original.handle), from: original.label, offset: String(offset) };
+      return tag('hit', [...(await staleness(session, original)), excerpt].join('\n'), attributes);
+    });
   const hits = [
-    ...(await Promise.all(
-      said
-        .filter(({ original }) => allowed(original))
-        .map(async ({ original, excerpt, offset }) => {
-          const attributes = { handle: handleOf(original.handle), from: original.label, offset: String(offset) };
-          return tag('hit', [...(await staleness(session, original)), excerpt].join('\n'), attributes);
-        }),
-    )),
+    ...(await Promise.all(fromConversation)),
     ...known.map(({ id, excerpt, offset }) => tag('hit', excerpt, { handle: id, offset: String(offset) })),
   ];
   return { content: hits.join('\n') || NOTHING_RECALLED, outcome: plural(hits.length, 'hit') };

@@ -22,6 +22,8 @@ export function rewindPoints({ thread, host }: Session): RewindPoint[] {
   let at: { key?: string; tokens: number } = { key: frameKey, tokens: stable };
   for (const entry of thread.log.branch) {
     if (entry.type === 'fold' || entry.type === 'compaction') at = { tokens: entry.after };
+    const undone = entry.type === 'undo' ? thread.log.get(entry.target) : undefined;
+    if (undone && 'before' in undone) at = { tokens: undone.before };
     if (entry.type === 'request' && entry.purpose === 'step') {
       const key = entry.model === thread.choices.model ? entry.markers.at(-1)?.key : undefined;
       at = { key, tokens: promptTokens(entry.usage) + entry.usage.output };
@@ -112,9 +114,10 @@ export async function rewind(
   { id, restore, overwrite }: Omit<RewindRequest, 'overwrite'> & { overwrite?: string[] },
 ) {
   const prompt = promptAt(session, id);
-  const turns =
-    restore !== 'conversation' && session.workspace.project.settings.checkpoints ? turnsSince(session, prompt) : [];
+  const { checkpoints } = session.workspace.project.settings;
+  const turns = restore !== 'conversation' && checkpoints ? turnsSince(session, prompt) : [];
   await move(session, { to: restore === 'files' ? undefined : prompt.parent, turns, overwrite });
+  if (restore !== 'conversation' && !checkpoints) session.thread.notify('warning', NO_CHECKPOINTS);
   if (restore !== 'files') session.giveBack({ text: prompt.text, images: prompt.images ?? [] });
 }
 

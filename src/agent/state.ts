@@ -1,9 +1,7 @@
 // Everything but the chat that a front end shows, derived from one session.
-import { resultsOf } from '../conversation/context';
 import { titleOf } from '../conversation/store';
 import { suggest } from '../view/suggestion';
 import type { ViewState } from '../view/types';
-import { sumUsd } from '../view/usage';
 import { loadedFiles } from './additions';
 import { commandsOf } from './commands';
 import { labelOf, previewOf, projectViewOf } from './project-view';
@@ -59,25 +57,19 @@ export const pendingKey = (pending: ViewState['pending']): string => JSON.string
 export function stateOf(session: Session, statusLine: () => string | null): () => ViewState {
   const { host, workspace, thread, shared } = session;
   let revision = 0;
-  const spent = { entries: 0, terms: [] as (number | null)[] };
 
   const ofProject = memo(() => {
     workspace.watchAlso([...loadedFiles(session.parts()).keys()]);
     return { ...projectViewOf(session), commands: commandsOf(session) };
   });
   const ofLog = memo(() => {
-    for (const entry of thread.log.all.slice(spent.entries)) {
-      if (entry.type === 'request') spent.terms = [sumUsd([...spent.terms, thread.cost(entry.usage, entry.model)])];
-    }
-    spent.entries = thread.log.all.length;
-    const { messages } = thread.context;
+    const { messages, todos } = thread.context;
     return {
       ...outlookOf(session),
       revision: ++revision,
-      usd: sumUsd(spent.terms),
       models: modelsOf(session),
       title: titleOf(messages.find((message) => message.type === 'prompt')?.text ?? '') || 'New conversation',
-      todos: resultsOf(messages).findLast((result) => result.todos)?.todos ?? [],
+      todos,
       largest: session.busy
         ? undefined
         : treeOf(thread)
@@ -110,6 +102,7 @@ export function stateOf(session: Session, statusLine: () => string | null): () =
     return {
       ...project,
       ...measured,
+      usd: thread.usd,
       conversation: { id: session.file.id, title, root: workspace.cwd, roots: host.place().roots },
       blocker: !shared.catalog ? 'noKey' : place.roots.length ? null : 'noFolder',
       trusted: place.trusted,

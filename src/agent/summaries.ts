@@ -9,18 +9,19 @@ import type { Prompt, Thread } from './thread';
 
 const HALVINGS = 5;
 
-/** Ever smaller views of the history: all of it, then folded, then ever less of the newest text. */
+/** Ever smaller views of the history: all of it, then folded, then the last summary with ever less of the newest text. */
 function* viewsOf(thread: Thread, folded: boolean): Generator<() => Prompt> {
   const { context } = thread;
   const fold = measureFold(thread, context.messages.length).data?.('');
   if (!folded || !fold) yield () => thread.prompt;
   if (fold) yield () => thread.promptWith(fold);
-  const text = [context.compaction, ...context.folds, fold].map((shrink) => shrink?.text ?? '').join('\n');
+  const text = [...context.folds, fold].map((shrink) => shrink?.text ?? '').join('\n');
   const frame = context.frame ?? thread.around.draftFrame();
   for (let i = 1; i <= HALVINGS; i++) {
     const tail = text.slice(-Math.ceil(text.length / 2 ** i)).toWellFormed();
+    const view = [context.compaction?.summary ?? '', tail].join('\n');
     const blank = { keepFrom: null, carried: [], reason: '', before: 0, after: 0, summary: '' };
-    yield () => thread.promptWith({ type: 'compaction', ...blank, frame, text: tail });
+    yield () => thread.promptWith({ type: 'compaction', ...blank, frame, text: view });
   }
 }
 

@@ -12,7 +12,7 @@ import { entriesOf } from './entries';
 import { readRecords, titleOf } from './read';
 import { sideRequests, stepRequests } from './requests';
 import { responsesOf } from './responses';
-import { inSlices } from './slices';
+import { inSlices } from '../system/slices';
 import { labelOf } from './spoken';
 import { RecordTree } from './tree';
 

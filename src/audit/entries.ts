@@ -5,7 +5,7 @@ import { plural } from '../view/format';
 import { textBlock, type Content, type StoredResult } from './blocks';
 import type { TranscriptRecord } from './records';
 import type { Response, Responses } from './responses';
-import { inSlices } from './slices';
+import { inSlices } from '../system/slices';
 import { labelOf, spokenOf } from './spoken';
 
 export interface Conversation {

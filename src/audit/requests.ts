@@ -3,7 +3,7 @@ import type { Miss, MissCause, RequestRecord, Usage } from '../conversation/entr
 import { pricesOf, promptTokens, usdOf, type PriceOverrides } from '../model/prices';
 import { UNNAMED_AGENT, type TranscriptRecord } from './records';
 import { responsesOf, type Response, type Responses } from './responses';
-import { inSlices } from './slices';
+import { inSlices } from '../system/slices';
 import type { RecordTree } from './tree';
 
 // Claude Code's own measure: a miss processes again more than 5%, and at least 2,000 tokens, of what was readable.

@@ -1,7 +1,7 @@
 import type { TextBlock, ToolCall, Usage } from '../conversation/entries';
 import { promptTokens } from '../model/prices';
 import type { ResponseLine, TranscriptRecord } from './records';
-import { inSlices } from './slices';
+import { inSlices } from '../system/slices';
 
 /** An API response, put together from its lines. */
 export interface Response {

@@ -1,13 +1,13 @@
 // What code carries through a compaction, so that nothing depends on the summary being good.
-import { relative } from 'node:path';
-import { type Context, type Message, resultsOf } from '../conversation/context';
-import type { EntryOf, Part } from '../conversation/entries';
+import { type Context, type Message, partsOf, resultsOf } from '../conversation/context';
+import type { Part } from '../conversation/entries';
 import { handleOf } from '../prompt/wording';
-import { checklistIn, newest } from './fold';
-import { originalsOf, pinOf } from './originals';
+import { shortPath } from '../tools/target';
+import { checklistIn, newest, pinnedIn } from './fold';
+import { pinOf } from './originals';
 
 /** The share of the window that the user's own messages may take. */
-export const MESSAGE_SHARE = 0.1;
+const MESSAGE_SHARE = 0.1;
 
 const LONG_PASTE_CHARS = 4000;
 const PASTE_END_CHARS = 500;
@@ -17,33 +17,52 @@ export interface Carried {
   keepFrom: string | null;
   /** The user's messages, oldest first. */
   messages: string[];
-  /** How many of them were shortened to a recall handle. */
-  shortened: number;
+  /** The handles of those that are not whole. */
+  shortened: string[];
   files: string[];
   carried: Part[];
 }
 
-/** Long pastes give way first, largest first, and then the oldest messages. */
-function fitMessages(prompts: readonly EntryOf<'prompt'>[], budget: number, tokensOf: (text: string) => number) {
-  const kept = prompts.map(({ id, text, images }) => ({
-    id,
-    text: images?.length ? `${text} [with images: ${handleOf(id)}]` : text,
-    shortened: false,
-  }));
-  let total = kept.reduce((sum, { text }) => sum + tokensOf(text), 0);
-  const shorten = (message: (typeof kept)[number], text: string) => {
-    if (total <= budget || text.length >= message.text.length) return;
-    total += tokensOf(text) - tokensOf(message.text);
-    Object.assign(message, { text: text.toWellFormed(), shortened: true });
-  };
-  for (const message of kept
-    .filter(({ text }) => text.length > LONG_PASTE_CHARS)
-    .sort((a, b) => b.text.length - a.text.length)) {
-    const { id, text } = message;
-    shorten(message, `${text.slice(0, PASTE_END_CHARS)} [the rest: ${handleOf(id)}] ${text.slice(-PASTE_END_CHARS)}`);
+export interface Budget {
+  cwd: string;
+  window: number;
+  tokensOf: (text: string) => number;
+}
+
+/** Something that the user said, with its handle. */
+interface Said {
+  id: string;
+  text: string;
+}
+
+function saidIn(message: Message): Said[] {
+  if (message.type === 'step') {
+    return resultsOf([message]).flatMap(({ id, said }) => (said ? [{ id, text: said }] : []));
   }
-  for (const message of kept) shorten(message, `[${handleOf(message.id)}]`);
-  return { messages: kept.map(({ text }) => text), shortened: kept.filter(({ shortened }) => shortened).length };
+  if (message.type === 'note') return [];
+  const { id, text, images } = message;
+  const attached = images?.length ?? partsOf(message).some(({ kind }) => kind === 'mention');
+  return [{ id, text: attached ? `${text} [with attachments: ${handleOf(id)}]` : text }];
+}
+
+/** Long pastes give way first, largest first, and then the oldest messages. A pinned one never does. */
+function fitMessages(said: readonly Said[], pins: ReadonlySet<string>, { window, tokensOf }: Budget) {
+  const free = said.filter(({ id }) => !pins.has(id));
+  const short = new Map<string, string>();
+  let excess = free.reduce((sum, { text }) => sum + tokensOf(text), 0) - window * MESSAGE_SHARE;
+  const shorten = ({ id, text }: Said, to: string) => {
+    const from = short.get(id) ?? text;
+    if (excess <= 0 || to.length >= from.length) return;
+    excess += tokensOf(to) - tokensOf(from);
+    short.set(id, to.toWellFormed());
+  };
+  const pastes = free.filter(({ text }) => text.length > LONG_PASTE_CHARS);
+  for (const paste of pastes.sort((a, b) => b.text.length - a.text.length)) {
+    const { id, text } = paste;
+    shorten(paste, `${text.slice(0, PASTE_END_CHARS)} [the rest: ${handleOf(id)}] ${text.slice(-PASTE_END_CHARS)}`);
+  }
+  for (const message of free) shorten(message, `[${handleOf(message.id)}]`);
+  return { messages: said.map(({ id, text }) => short.get(id) ?? text), shortened: [...short.keys()] };
 }
 
 function fileLedger(messages: readonly Message[], cwd: string): string[] {
@@ -54,7 +73,7 @@ function fileLedger(messages: readonly Message[], cwd: string): string[] {
     changed.set(path, was || action !== 'read');
   }
   const line = (label: string, wanted: boolean) => {
-    const paths = [...changed].filter(([, was]) => was === wanted).map(([path]) => relative(cwd, path));
+    const paths = [...changed].filter(([, was]) => was === wanted).map(([path]) => shortPath(path, cwd));
     const more = paths.length > LEDGER_FILES ? ` and ${paths.length - LEDGER_FILES} earlier` : '';
     return paths.length ? [`${label}: ${paths.slice(-LEDGER_FILES).join(', ')}${more}`] : [];
   };
@@ -74,27 +93,16 @@ export const filesInUse = ({ messages, compactedAt }: Context, cut: number): str
   ),
 ];
 
-export function carriedOver(
-  context: Context,
-  cut: number,
-  { cwd, window, tokensOf }: { cwd: string; window: number; tokensOf: (text: string) => number },
-): Carried {
+export function carriedOver(context: Context, cut: number, budget: Budget): Carried {
   const { messages, pins } = context;
   const replaced = messages.slice(0, cut);
-  const prompts = replaced.filter((message) => message.type === 'prompt');
-  const said = fitMessages(prompts, window * MESSAGE_SHARE, tokensOf);
-  const whole = new Set(prompts.filter(({ text }, i) => said.messages[i] === text).map(({ id }) => id));
-  const parts = replaced.flatMap((message) => (message.type === 'step' ? [] : (message.parts ?? [])));
-  const pinned = (pins.size ? replaced : [])
-    .flatMap((message) => originalsOf(message, cwd))
-    .filter(({ item }) => pins.has(item) && !whole.has(item));
+  const lasting = replaced.flatMap(partsOf).filter(({ kind }) => kind === 'skill' || kind === 'facts');
+  // A pinned prompt is whole among the user's messages, so it needs a copy only for its images.
+  const pinned = pinnedIn(context, 0, cut, budget.cwd).filter(({ label, images }) => label !== 'User' || images.length);
   return {
-    ...said,
+    ...fitMessages(replaced.flatMap(saidIn), pins, budget),
     keepFrom: messages[cut]?.id ?? null,
-    files: fileLedger(replaced, cwd),
-    carried: [
-      ...newest([...parts.filter(({ kind }) => kind === 'skill' || kind === 'facts'), ...checklistIn(replaced)]),
-      ...pinned.map(pinOf),
-    ],
+    files: fileLedger(replaced, budget.cwd),
+    carried: [...newest([...lasting, ...checklistIn(replaced)]), ...pinned.map(pinOf)],
   };
 }

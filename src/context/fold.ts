@@ -1,13 +1,17 @@
 // A fold: old steps replaced by a record that code builds.
-import { type Context, type Message, partsAt, resultsOf, textOf } from '../conversation/context';
+import { type Context, type Message, partsAt, partsOf, resultsOf, textOf } from '../conversation/context';
 import type { Part, Shrink } from '../conversation/entries';
 import { todosPart } from '../prompt/parts';
 import { handleOf, tag } from '../prompt/wording';
-import { type Called, callLabel, originalsOf, pinOf } from './originals';
+import { oneLine, targetOf } from '../tools/target';
+import { type Called, callLabel, isAttachment, type Original, originalsOf, pinOf } from './originals';
 
 export const KEPT_STEPS = 6;
 
-const LABEL_CHARS = 90;
+const LABEL_CHARS = 64;
+
+/** Output this short is cheaper to keep than to fetch again. */
+const SHORT_OUTPUT_CHARS = 200;
 
 /** The index of the first message that stays when the last `steps` steps are kept, with the prompts that led to them. */
 export function cutKeeping({ messages, live }: Context, steps: number): number {
@@ -16,25 +20,42 @@ export function cutKeeping({ messages, live }: Context, steps: number): number {
   return live;
 }
 
-const shorten = (text: string, chars: number) =>
-  text.length > chars ? `${text.slice(0, chars)}…`.toWellFormed() : text;
-
-function callLine(called: Called, stepId: string, cwd: string): string {
-  const { result } = called;
-  const outcome = result ? result.outcome : 'interrupted';
-  return `- ${shorten(callLabel(called, cwd), LABEL_CHARS)}${outcome && `: ${outcome}`} ${handleOf(result?.id ?? stepId)}`;
+/** A path is never cut, since the model may need it again. */
+function labelOf(called: Called, cwd: string): string {
+  const label = callLabel(called, cwd);
+  return label.length <= LABEL_CHARS || targetOf(called.call, cwd).path ? label : oneLine(label, LABEL_CHARS);
 }
 
-const isAttachment = ({ kind }: Part) => kind === 'mention' || kind === 'editor';
+/** Output is quoted, so that none of its lines can pass for something that the user said. */
+function outcomeOf({ result }: Called): string {
+  if (!result) return 'interrupted';
+  const { content, outcome, isError, files = [], said } = result;
+  if (said) return isError ? 'rejected' : 'answered';
+  const text = textOf(content).trim();
+  const changedFile = !isError && files.some(({ action }) => action !== 'read');
+  const short = text.length <= SHORT_OUTPUT_CHARS && content.every(({ type }) => type === 'text');
+  return short && !changedFile && text !== outcome ? JSON.stringify(text) : outcome;
+}
+
+function callLines(called: Called, stepId: string, cwd: string): string[] {
+  const { id = stepId, said } = called.result ?? {};
+  const outcome = outcomeOf(called);
+  return [`- ${labelOf(called, cwd)}${outcome && `: ${outcome}`} ${handleOf(id)}`, ...(said ? [`User: ${said}`] : [])];
+}
 
 function linesOf(message: Message, cwd: string): string[] {
   if (message.type === 'note') return [];
   if (message.type === 'step') {
     const said = textOf(message.reply.content);
-    return [...(said ? [`You: ${said}`] : []), ...message.calls.map((called) => callLine(called, message.id, cwd))];
+    return [
+      ...(said ? [`You: ${said}`] : []),
+      ...message.calls.flatMap((called) => callLines(called, message.id, cwd)),
+    ];
   }
   const attached = [
-    ...(message.parts ?? []).filter(isAttachment).map(({ label }) => label),
+    ...partsOf(message)
+      .filter(isAttachment)
+      .map(({ label }) => label),
     ...(message.images ?? []).map(() => 'image'),
   ];
   return [
@@ -54,21 +75,35 @@ export function checklistIn(messages: readonly Message[]): Part[] {
   return todos?.length ? [todosPart(todos)] : [];
 }
 
+/** The pinned originals among the messages from `from` to `cut`, less those that a later message repeats. */
+export function pinnedIn({ messages, pins }: Context, from: number, cut: number, cwd: string): Original[] {
+  const holdsPin = (message: Message) =>
+    pins.has(message.id) || (message.type === 'step' && message.calls.some(({ call }) => pins.has(call.id)));
+  const staying = messages.slice(cut).flatMap(partsOf);
+  return messages
+    .slice(from, cut)
+    .filter(holdsPin)
+    .flatMap((message) => originalsOf(message, cwd))
+    .filter(({ item }) => pins.has(item) && !staying.some(({ kind, label }) => kind === 'pin' && label === item));
+}
+
 /** What replaces the live messages before `cut`. */
 export function foldOf(context: Context, cut: number, cwd: string): Pick<Shrink, 'keepFrom' | 'text' | 'carried'> {
   const { messages, live, pins } = context;
   const folded = messages.slice(live, cut);
   const parts = folded
     .flatMap((_, i) => partsAt(context, live + i))
-    .filter((part) => !isAttachment(part) && part.kind !== 'guidance' && (part.kind !== 'pin' || pins.has(part.label)));
+    .filter((part) => !isAttachment(part) && part.kind !== 'guidance' && (part.kind !== 'pin' || pins.has(part.label)))
+    .map(({ onceFolded, ...part }) => ({ ...part, text: onceFolded ?? part.text }));
   // Words stay in the record as they are, so only pinned calls and images need a copy.
-  const pinned = (pins.size ? folded : [])
-    .flatMap((message) => originalsOf(message, cwd))
-    .filter(({ item, called, images }) => pins.has(item) && (called ?? images.length));
-  const facts = newest(parts.filter(({ kind }) => kind === 'facts'));
+  const pinned = pinnedIn(context, live, cut, cwd).filter(({ called, images }) => called ?? images.length);
+  const isReplaceable = ({ kind }: Part) => kind === 'facts' || kind === 'pin';
   return {
     keepFrom: messages[cut]?.id ?? null,
     text: tag('folded', folded.flatMap((message) => linesOf(message, cwd)).join('\n')),
-    carried: [...parts.filter(({ kind }) => kind !== 'facts'), ...facts, ...checklistIn(folded), ...pinned.map(pinOf)],
+    carried: [
+      ...parts.filter((part) => !isReplaceable(part)),
+      ...newest([...parts.filter(isReplaceable), ...checklistIn(folded), ...pinned.map(pinOf)]),
+    ],
   };
 }

@@ -1,5 +1,6 @@
 // The exact original of each message and tool call, by the id of its chat item or by its handle.
-import { type Message, type Step, textOf } from '../conversation/context';
+import { isAbsolute } from 'node:path';
+import { type Message, partsOf, type Step, textOf } from '../conversation/context';
 import type { ImageBlock, Part } from '../conversation/entries';
 import { pinPart } from '../prompt/parts';
 import { imagesIn } from '../prompt/pieces';
@@ -14,15 +15,35 @@ export interface Original {
   label: string;
   text: string;
   images: ImageBlock[];
+  /** The files whose content it holds. */
+  paths: string[];
   called?: Called;
 }
 
 export const callLabel = ({ call }: Called, cwd: string): string => `${call.name} ${targetOf(call, cwd).target}`.trim();
 
+export const isAttachment = ({ kind }: Part): boolean => kind === 'mention' || kind === 'editor';
+
+/** The index of the message that holds `id`, which is a handle or the id of a chat item; -1 if none does. */
+export const indexOf = (messages: readonly Message[], id: string): number =>
+  messages.findLastIndex(
+    (message) =>
+      message.id === id ||
+      (message.type === 'step' && message.calls.some(({ call, result }) => call.id === id || result?.id === id)),
+  );
+
+export const originalIn = (message: Message | undefined, id: string, cwd: string): Original | undefined =>
+  message && originalsOf(message, cwd).find(({ handle, item }) => handle === id || item === id);
+
 export function originalsOf(message: Message, cwd: string): Original[] {
   const own = { handle: message.id, item: message.id };
   if (message.type === 'note') return [];
-  if (message.type === 'prompt') return [{ ...own, label: 'User', text: message.text, images: message.images ?? [] }];
+  if (message.type === 'prompt') {
+    const attached = partsOf(message).filter(isAttachment);
+    const images = [...(message.images ?? []), ...attached.flatMap((part) => part.images ?? [])];
+    const paths = attached.map(({ label }) => label).filter((label) => isAbsolute(label));
+    return [{ ...own, label: 'User', text: message.text, images, paths }];
+  }
   const calls = message.calls.map((called) => {
     const content = called.result?.content ?? [];
     const handle = called.result?.id ?? message.id;
@@ -32,10 +53,11 @@ export function originalsOf(message: Message, cwd: string): Original[] {
       label: callLabel(called, cwd),
       text: textOf(content),
       images: imagesIn(content),
+      paths: called.result?.files?.map(({ path }) => path) ?? [],
       called,
     };
   });
-  return [{ ...own, label: 'Assistant', text: textOf(message.reply.content), images: [] }, ...calls];
+  return [{ ...own, label: 'Assistant', text: textOf(message.reply.content), images: [], paths: [] }, ...calls];
 }
 
 /** Strings stand as they are, not as JSON, so that code in an input can be searched for and copied. */

@@ -1,5 +1,5 @@
 // Which entries of a branch the model sees now, and which have been replaced.
-import type { Effort, Entry, EntryOf, Feature, Frame, Part, ToolCall, ToolSchema } from './entries';
+import type { Effort, Entry, EntryOf, Feature, Frame, Part, PartKind, Todo, ToolCall, ToolSchema } from './entries';
 
 export type Result = EntryOf<'result'>;
 export type Shrunk = EntryOf<'fold' | 'compaction'>;
@@ -27,7 +27,7 @@ export interface Context {
   /** Those made since the compaction. */
   folds: EntryOf<'fold'>[];
   /** The whole branch. Those before `summarised` are in the summary, and the rest before `live` in folds. */
-  messages: Message[];
+  messages: readonly Message[];
   summarised: number;
   live: number;
   /** How many messages there were when the compaction was made. */
@@ -35,90 +35,148 @@ export interface Context {
   /** Changes whenever earlier bytes change. */
   epoch: string;
   /** Ids of prompts, replies and calls. */
-  pins: Set<string>;
-  /** The effort that the context began with, and the one in force at each prompt. */
+  pins: ReadonlySet<string>;
+  /** The effort that the context began with, and each change to it, by the index of its prompt. */
   baseEffort: Effort | null;
-  efforts: Map<string, Effort | null>;
+  efforts: readonly { at: number; effort: Effort }[];
+  /** The deferred tools that ToolSearch has loaded, each with the index of the first step that did. */
+  loadedTools: ReadonlyMap<string, number>;
+  todos: Todo[];
 }
 
 /** Dropping one of these changes bytes that thinking signatures cover. */
 const NEW_EPOCH: Feature[] = ['oldThinking', 'deferredTools', 'effortMessages', 'images'];
 
-export function contextOf(branch: readonly Entry[]): Context {
-  const messages: Message[] = [];
-  const shrinks: { entry: Shrunk; cut: number; at: number; tools: number }[] = [];
-  const [pins, efforts] = [new Set<string>(), new Map<string, Effort | null>()];
-  const tools: ToolSchema[] = [];
-  let frame: Frame | undefined;
-  let step: Step | undefined;
-  let effort: Effort | null = null;
-  let baseEffort: Effort | null = null;
-  let stripped = '';
-  const epoch = () => `${shrinks.at(-1)?.entry.id ?? ''}.${stripped}`;
+/** What a walk along a branch has gathered. Only `messages` is changed in place, so only that needs copying. */
+interface Walk extends Pick<Context, 'frame' | 'pins' | 'baseEffort' | 'efforts' | 'loadedTools' | 'todos'> {
+  messages: Message[];
+  shrinks: readonly { entry: Shrunk; cut: number; at: number; tools: number }[];
+  tools: readonly ToolSchema[];
+  effort: Effort | null;
+  /** The last entry that made all earlier thinking invalid without shrinking anything. */
+  stripped: string;
+}
 
-  for (const entry of branch) {
-    switch (entry.type) {
-      case 'frame':
-        frame = entry.frame;
-        break;
-      case 'tools':
-        tools.push(...entry.tools);
-        break;
-      case 'prompt':
-        efforts.set(entry.id, effort);
-        messages.push(entry);
-        break;
-      case 'note':
-        messages.push(entry);
-        break;
-      case 'reply': {
-        const calls = entry.content.filter((block) => block.type === 'tool_use').map((call) => ({ call }));
-        messages.push((step = { type: 'step', id: entry.id, reply: entry, calls, epoch: epoch() }));
-        break;
-      }
-      case 'result': {
-        const slot = step?.calls.find(({ call }) => call.id === entry.callId);
-        if (slot) slot.result ??= entry;
-        break;
-      }
-      case 'fold':
-      case 'compaction': {
-        const kept =
-          entry.keepFrom === null ? messages.length : messages.findLastIndex(({ id }) => id === entry.keepFrom);
-        const cut = Math.max(kept, shrinks.at(-1)?.cut ?? 0);
-        shrinks.push({ entry, cut, at: messages.length, tools: tools.length });
-        break;
-      }
-      case 'undo': {
-        const index = shrinks.findIndex((shrink) => shrink.entry.id === entry.target);
-        if (index >= 0) shrinks.length = index;
-        break;
-      }
-      case 'pin':
-        pins[entry.pinned ? 'add' : 'delete'](entry.target);
-        break;
-      case 'choices':
-        // "The model's default" cannot be said in a message, so going back to it takes the effort messages out.
-        if (entry.effort === null && effort !== null && messages.length) {
-          efforts.clear();
-          stripped = entry.id;
-        }
-        effort = entry.effort;
-        if (!efforts.size && (effort === null || !messages.length)) baseEffort = effort;
-        break;
-      case 'dropped':
-        if (NEW_EPOCH.includes(entry.feature)) stripped = entry.id;
-        break;
-      default:
-    }
+const START: Walk = {
+  frame: undefined,
+  pins: new Set(),
+  baseEffort: null,
+  efforts: [],
+  loadedTools: new Map(),
+  todos: [],
+  messages: [],
+  shrinks: [],
+  tools: [],
+  effort: null,
+  stripped: '',
+};
+
+const fork = (walk: Walk): Walk => ({ ...walk, messages: walk.messages.slice() });
+
+const epochOf = ({ shrinks, stripped }: Walk) => `${shrinks.at(-1)?.entry.id ?? ''}.${stripped}`;
+
+function addResult(walk: Walk, result: Result): void {
+  const index = walk.messages.findLastIndex(({ type }) => type === 'step');
+  const step = walk.messages[index];
+  if (step?.type !== 'step') return;
+  const calls = step.calls.map((called) => (called.call.id === result.callId ? { result, ...called } : called));
+  walk.messages[index] = { ...step, calls };
+  walk.todos = result.todos ?? walk.todos;
+  for (const name of referencesIn([result])) {
+    if (!walk.loadedTools.has(name)) walk.loadedTools = new Map(walk.loadedTools).set(name, index);
   }
+}
 
+function chooseEffort(walk: Walk, { id, effort }: EntryOf<'choices'>): void {
+  walk.effort = effort;
+  if (!walk.messages.length) walk.baseEffort = effort;
+  // "The model's default" cannot be said in a message, so going back to it takes the effort messages out.
+  else if (effort === null && (walk.baseEffort !== null || walk.efforts.length)) {
+    [walk.baseEffort, walk.efforts, walk.stripped] = [null, [], id];
+  }
+}
+
+function advance(walk: Walk, entry: Entry): void {
+  const { messages, shrinks, effort } = walk;
+  switch (entry.type) {
+    case 'frame':
+      walk.frame = entry.frame;
+      break;
+    case 'tools':
+      walk.tools = [...walk.tools, ...entry.tools];
+      break;
+    case 'prompt':
+      if (effort && effort !== (walk.efforts.at(-1)?.effort ?? walk.baseEffort)) {
+        walk.efforts = [...walk.efforts, { at: messages.length, effort }];
+      }
+      messages.push(entry);
+      break;
+    case 'note':
+      messages.push(entry);
+      break;
+    case 'reply': {
+      const calls = entry.content.filter((block) => block.type === 'tool_use').map((call) => ({ call }));
+      messages.push({ type: 'step', id: entry.id, reply: entry, calls, epoch: epochOf(walk) });
+      break;
+    }
+    case 'result':
+      addResult(walk, entry);
+      break;
+    case 'fold':
+    case 'compaction': {
+      const { keepFrom } = entry;
+      const kept = keepFrom === null ? messages.length : messages.findLastIndex(({ id }) => id === keepFrom);
+      const cut = Math.max(kept, shrinks.at(-1)?.cut ?? 0);
+      walk.shrinks = [...shrinks, { entry, cut, at: messages.length, tools: walk.tools.length }];
+      break;
+    }
+    case 'undo': {
+      const index = shrinks.findIndex((shrink) => shrink.entry.id === entry.target);
+      if (index >= 0) walk.shrinks = shrinks.slice(0, index);
+      break;
+    }
+    case 'pin': {
+      const pins = new Set(walk.pins);
+      pins[entry.pinned ? 'add' : 'delete'](entry.target);
+      walk.pins = pins;
+      break;
+    }
+    case 'choices':
+      chooseEffort(walk, entry);
+      break;
+    case 'dropped':
+      if (NEW_EPOCH.includes(entry.feature)) walk.stripped = entry.id;
+      break;
+    default:
+  }
+}
+
+/** By a log's first entry: the last walk, so that the next can go on from there. An entry has only one past. */
+const walks = new WeakMap<Entry, { walk: Walk; length: number; end: Entry | undefined }>();
+
+/** The newest entry may only be a trial, so the walk that is remembered stops short of it. */
+function walkAlong(branch: readonly Entry[]): Walk {
+  const [first] = branch;
+  if (!first) return START;
+  const known = walks.get(first);
+  const resumed = known && branch[known.length - 1] === known.end ? known : { walk: fork(START), length: 0 };
+  const length = Math.max(resumed.length, branch.length - 1);
+  for (const entry of branch.slice(resumed.length, length)) advance(resumed.walk, entry);
+  walks.set(first, { walk: resumed.walk, length, end: branch[length - 1] });
+  const walk = fork(resumed.walk);
+  for (const entry of branch.slice(length)) advance(walk, entry);
+  return walk;
+}
+
+export function contextOf(branch: readonly Entry[]): Context {
+  const walk = walkAlong(branch);
+  const { messages, shrinks, pins, baseEffort, efforts, loadedTools, todos } = walk;
   const index = shrinks.findLastIndex(({ entry }) => entry.type === 'compaction');
   const compacted = shrinks[index];
   const compaction = compacted?.entry.type === 'compaction' ? compacted.entry : undefined;
   return {
-    frame: compaction?.frame ?? frame,
-    lateTools: tools.slice(compacted?.tools ?? 0),
+    frame: compaction?.frame ?? walk.frame,
+    lateTools: walk.tools.slice(compacted?.tools ?? 0),
     shrinks: shrinks.map(({ entry }) => entry),
     compaction,
     folds: shrinks.slice(index + 1).flatMap(({ entry }) => (entry.type === 'fold' ? [entry] : [])),
@@ -126,22 +184,29 @@ export function contextOf(branch: readonly Entry[]): Context {
     summarised: compacted?.cut ?? 0,
     live: shrinks.at(-1)?.cut ?? 0,
     compactedAt: compacted?.at ?? 0,
-    epoch: epoch(),
+    epoch: epochOf(walk),
     pins,
     baseEffort,
     efforts,
+    loadedTools,
+    todos,
   };
 }
 
+/** The kinds of part that every frame holds in their newest form. */
+const IN_FRAME: PartKind[] = ['knowledge', 'server', 'listing', 'memory'];
+
 /**
- * The parts that the message at `index` adds. A compaction reads instruction files afresh,
+ * The parts that the message at `index` adds. A compaction reads the project afresh,
  * so the copies in the steps that it kept are left out.
  */
 export function partsAt(context: Context, index: number): readonly Part[] {
-  const message = context.messages[index];
-  const parts = message && message.type !== 'step' ? (message.parts ?? []) : [];
-  return index < context.compactedAt ? parts.filter((part) => !part.file) : parts;
+  const parts = partsOf(context.messages[index]);
+  return index < context.compactedAt ? parts.filter(({ file, kind }) => !file && !IN_FRAME.includes(kind)) : parts;
 }
+
+export const partsOf = (message: Message | undefined): readonly Part[] =>
+  message?.type === 'step' ? [] : (message?.parts ?? []);
 
 /** Every part that the model sees, in wire order. */
 export function visibleParts(context: Context): Part[] {

@@ -72,6 +72,8 @@ export interface Part {
   label: string;
   /** Exactly what the model reads. Empty when the part only records a file that the agent itself wrote. */
   text: string;
+  /** Takes the place of `text` once the call that made it needless is folded. */
+  onceFolded?: string;
   images?: ImageBlock[];
   /** For a file that is watched: its content as loaded (null once deleted), which pending changes compare with. */
   file?: { path: string; content: string | null };
@@ -109,6 +111,8 @@ export interface ToolResult {
   isError: boolean;
   /** A few words for the chat and for a fold's record: `lines 1-80 of 200`, `exit 2: last error line`. */
   outcome: string;
+  /** What the user said in answer to the call. It is kept like their messages. */
+  said?: string;
   files?: FileTouch[];
   /** The file that holds the whole output, when `content` was cut. */
   spill?: string;
@@ -217,14 +221,19 @@ export type EntryData =
       files?: string[];
       /** It joined a running turn. */
       queued?: boolean;
+      /** The id of its checkpoint. */
+      turn?: string;
     }
   /** One text block of the next user message. */
   | { type: 'note'; parts: Part[] }
   | { type: 'reply'; content: ReplyBlock[]; model: string; thinkingTokens: number }
   | ({ type: 'result' } & ToolResult)
   | ({ type: 'fold' } & Shrink)
-  /** Also replaces the frame and all earlier folds. */
-  | ({ type: 'compaction'; frame: Frame; summary: string } & Shrink)
+  /**
+   * Also replaces the frame and all earlier folds. `shortened` has the ids of the user's messages
+   * that `text` does not hold whole; without it, `text` holds none of them.
+   */
+  | ({ type: 'compaction'; frame: Frame; summary: string; shortened?: string[] } & Shrink)
   /** Takes back a fold or a compaction, and those made after it. */
   | { type: 'undo'; target: string }
   | { type: 'pin'; target: string; pinned: boolean }

@@ -1,7 +1,7 @@
 // Lays a context out as the blocks that go on the wire, in order.
 import { createHash } from 'node:crypto';
 import type { BetaContentBlockParam, BetaTool } from '@anthropic-ai/sdk/resources/beta/messages/messages';
-import { type Context, partsAt, referencesIn, resultsOf, type Shrunk, type Step } from '../conversation/context';
+import { type Context, partsAt, type Shrunk, type Step } from '../conversation/context';
 import type {
   Effort,
   EntryOf,
@@ -143,7 +143,7 @@ class Writer {
 
   /** A tool stays loaded only while a reference to it is in the prompt, so one call stands in for the folded ones. */
   reload(names: readonly string[]): Draft[] {
-    const loaded = [...new Set(names)].filter(this.defers);
+    const loaded = names.filter(this.defers);
     if (!loaded.length) return [];
     const call: ToolCall = {
       type: 'tool_use',
@@ -157,7 +157,7 @@ class Writer {
 }
 
 export function layOut(context: Context, frame: Frame, can: Capabilities, chosenEffort: Effort | null): Layout {
-  const { messages, live, efforts } = context;
+  const { messages, live, efforts, loadedTools } = context;
   const has = can.features.has.bind(can.features);
   const usable = (level?: Effort | null) => (level && has('effort') && can.efforts.includes(level) ? level : null);
   const effort = usable(has('effortMessages') ? context.baseEffort : chosenEffort);
@@ -173,8 +173,8 @@ export function layOut(context: Context, frame: Frame, can: Capabilities, chosen
     drafts.forEach((draft, i) => blocks.push({ ...draft, zone, key: `${key}:${i}`, from }));
 
   let current = effort;
-  const effortAt = (id = ''): Draft[] => {
-    const level = has('effortMessages') && usable(efforts.get(id));
+  const effortAt = (index: number): Draft[] => {
+    const level = has('effortMessages') && usable(efforts.findLast(({ at }) => at <= index)?.effort);
     return level && level !== current ? [{ role: 'system', effort: (current = level), pieces: [] }] : [];
   };
 
@@ -182,18 +182,14 @@ export function layOut(context: Context, frame: Frame, can: Capabilities, chosen
   for (const entry of [...(context.compaction ? [context.compaction] : []), ...context.folds]) {
     add(write.shrunk(entry), 'folds', `${frameKey}:${entry.id}`, entry.id);
   }
-  const past = messages.slice(0, live);
-  const restated = [
-    ...effortAt(past.findLast(({ type }) => type === 'prompt')?.id),
-    ...write.reload(referencesIn(resultsOf(past))),
-  ];
-  add(restated, 'live', `${lineage}/`);
+  const reloaded = [...loadedTools].flatMap(([name, at]) => (at < live ? [name] : []));
+  add([...effortAt(live - 1), ...write.reload(reloaded)], 'live', `${lineage}/`);
   messages.slice(live).forEach((message, i) => {
     const drafts =
       message.type === 'step'
         ? write.step(message, message.epoch === context.epoch)
         : write.parts(partsAt(context, live + i));
-    if (message.type === 'prompt') drafts.push(...write.prompt(message), ...effortAt(message.id));
+    if (message.type === 'prompt') drafts.push(...write.prompt(message), ...effortAt(live + i));
     add(drafts, 'live', `${lineage}/${message.id}`, message.id);
   });
 

@@ -56,7 +56,7 @@ export class Transcript {
   }
 
   add(entry: Entry): Update {
-    const moved = entry.type === 'prompt' || entry.type === 'reply';
+    const moved = entry.type === 'prompt' || entry.type === 'reply' || entry.type === 'rewind';
     const changed = entry.type === 'result' ? this.#finish(entry) : moved ? this.interrupt() : [];
     const added = this.#itemsOf(entry);
     for (const item of added) this.#positions.set(item.id, this.items.push(item) - 1);
@@ -75,10 +75,11 @@ export class Transcript {
   /** Brings pins, and what the model no longer sees, up to date. Returns the items that changed. */
   mark({ messages, summarised, live, pins, shrinks, compaction }: Context): ChatItem[] {
     const hidden = new Map<string, 'folded' | 'summarised'>();
-    const shortened = new Set([...(compaction?.text.matchAll(/\[(?:the rest: )?#(\w+)\]/g) ?? [])].map(([, id]) => id));
+    const shortened = compaction?.shortened && new Set(compaction.shortened);
     messages.slice(0, live).forEach((message, i) => {
       const how = i < summarised ? 'summarised' : 'folded';
-      if (how === 'summarised' && (message.type === 'step' || shortened.has(message.id))) hidden.set(message.id, how);
+      const verbatim = how === 'folded' || (message.type === 'prompt' && shortened?.has(message.id) === false);
+      if (!verbatim) hidden.set(message.id, how);
       if (message.type === 'step') for (const { call } of message.calls) hidden.set(call.id, how);
     });
     const inForce = new Set(shrinks.map(({ id }) => id));

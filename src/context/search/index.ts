@@ -55,6 +55,11 @@ export class SearchIndex {
     this.queue.start();
   }
 
+  /** Stops indexing in the background until the next `warm` or search. */
+  pause() {
+    this.queue.pause();
+  }
+
   /** The best passages, best first, except that one that repeats a better hit's line comes after all the others. */
   async search(query: string, limit: number): Promise<SearchHit[]> {
     this.warm();

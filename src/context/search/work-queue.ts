@@ -33,6 +33,14 @@ export class WorkQueue {
     this.schedule();
   }
 
+  /** Until the next `start`. Jobs that someone waits for go on. */
+  pause() {
+    if (this.waiting.length > 0) return;
+    this.started = false;
+    clearImmediate(this.nextSlice);
+    this.nextSlice = undefined;
+  }
+
   async finish() {
     while (this.jobs.size > 0) {
       await new Promise<void>((resolve) => {

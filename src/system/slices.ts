@@ -1,0 +1,17 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 8;
+
+/** Visits each item in turn, and lets the editor run in between: a long history has a hundred thousand of them. */
+export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => unknown): Promise<void> {
+  let deadline = 0;
+  for (const item of items) {
+    if (performance.now() > deadline) {
+      await setImmediate();
+      deadline = performance.now() + SLICE_MS;
+    }
+    const visited = visit(item);
+    if (visited instanceof Promise) await visited;
+  }
+  await setImmediate();
+}
