@@ -42,6 +42,10 @@ describe('Markdown', () => {
     assert.doesNotMatch(html('```nothing\n<b>\n```'), /<b>/);
   });
 
+  it('shows text that is nested too deeply to parse', () => {
+    assert.match(html(`${'> '.repeat(20_000)}<bottom>`), /&#60;bottom&#62;/);
+  });
+
   it('keeps settled blocks as they are while text streams', () => {
     const before = blocksOf('# One\n\nTwo\n\nThree\n\nFou');
     const after = blocksOf('# One\n\nTwo\n\nThree\n\nFour', before);

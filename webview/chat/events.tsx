@@ -67,7 +67,9 @@ export function Changes({ item: { turn, files } }: ItemProps<'changes'>) {
     <section class="box changes" aria-label="Changed files">
       <div class="line">
         <Icon name="diff-multiple" />
-        <span class="grow clip">{plural(files.length, 'file')}</span>
+        <span class="grow clip">
+          {plural(files.length, 'file')} <span class="wide-only">changed</span>
+        </span>
         <Link onClick={() => host.reviewChanges(turn)}>Review changes</Link>
       </div>
       <Paged items={files}>
@@ -94,16 +96,16 @@ export function Rewound({ item, readOnly }: ItemProps<'rewind'>) {
   const undo = !readOnly && (
     <Link
       disabled={isBusy()}
-      title="Go back to the branch and the files that were left"
+
       onClick={() => host.returnTo(item.id)}
     >
-      Undo rewind
+      Undo {item.filesOnly ? 'restore' : 'rewind'}
     </Link>
   );
   return (
     <div class="event">
       <Note icon="discard" actions={undo}>
-        <strong>Rewound</strong> to here
+        <strong>{item.filesOnly ? 'Files restored' : 'Rewound to here'}</strong>
       </Note>
     </div>
   );

@@ -1,12 +1,19 @@
 // What the user and the model said.
+import type { ComponentChildren } from 'preact';
 import { Markdown } from '../markdown/markdown';
 import { screen } from '../state/screen';
 import { Thumbnail } from '../ui/files';
 import { CopyButton, IconButton, Link, PinButton, Tokens } from '../ui/parts';
 import { Card, Marks, type ItemProps } from './card';
 
+const Toolbar = ({ children }: { children: ComponentChildren }) => (
+  <span class="rail">
+    <span class="actions">{children}</span>
+  </span>
+);
+
 /** A long paste shows only its start until it is opened. */
-const PROMPT_START = /^(?:.{0,300}\n?){1,10}/u;
+const PROMPT_START = /^(?:[^\n]{0,300}\n?){1,10}/u;
 
 export function Prompt({ item, row, readOnly }: ItemProps<'prompt'>) {
   const start = PROMPT_START.exec(item.text)?.[0] ?? '';
@@ -20,7 +27,7 @@ export function Prompt({ item, row, readOnly }: ItemProps<'prompt'>) {
         <Thumbnail image={image} />
       ))}
       <Marks {...item} />
-      <span class="actions">
+      <Toolbar>
         <Tokens count={item.tokens} />
         <CopyButton text={item.text} label="Copy message" />
         {!readOnly && <PinButton {...item} />}
@@ -31,7 +38,7 @@ export function Prompt({ item, row, readOnly }: ItemProps<'prompt'>) {
             onClick={() => (screen.value = { tab: 'rewind', query: item.id })}
           />
         )}
-      </span>
+      </Toolbar>
     </article>
   );
 }
@@ -42,11 +49,11 @@ export function Reply({ item, readOnly }: ItemProps<'text'>) {
       <Markdown text={item.text} streaming={item.streaming} />
       <Marks {...item} />
       {!item.streaming && (
-        <span class="actions">
+        <Toolbar>
           <Tokens count={item.tokens} />
           <CopyButton text={item.text} label="Copy reply" />
           {!readOnly && <PinButton {...item} />}
-        </span>
+        </Toolbar>
       )}
     </article>
   );
@@ -61,7 +68,7 @@ export function Thinking({ item, row }: ItemProps<'thinking'>) {
       icon={item.streaming ? 'loading' : 'lightbulb'}
       head={
         <>
-          <span class="muted">Thinking</span> <span class="clip muted aside">{!row.open.value && glimpse}</span>
+          <span class="muted">Thinking</span> <em class="clip muted aside">{!row.open.value && glimpse}</em>
         </>
       }
       body={() => (

@@ -2,7 +2,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { host } from '../host';
 import { draft, focusWanted, sendDraft, setDraft } from '../state/draft';
-import { useFetch } from '../state/fetch';
+import { useSearch } from '../state/fetch';
 import { screen } from '../state/screen';
 import { isBusy, view } from '../state/view';
 import { consume, hasModifier, isComposing, stepIndex } from '../ui/keys';
@@ -12,11 +12,9 @@ import { attachImages } from './images';
 
 const LIST = 'Completions';
 
-function useCompletions(trigger: Trigger | undefined): Option[] {
-  const query = trigger?.sign === '@' ? trigger.query : undefined;
-  const files = useFetch(async () => (query === undefined ? [] : host.findFiles(query)), [query]);
+function optionsFor(trigger: Trigger | undefined, files: string[] = []): Option[] {
   if (!trigger) return [];
-  if (trigger.sign === '@') return (files ?? []).map((path) => ({ value: path, label: path }));
+  if (trigger.sign === '@') return files.map((path) => ({ value: path, label: path }));
   return matchCommands(view.commands, trigger.query).map(({ name, hint, description }) => ({
     value: name,
     label: hint ? `/${name} ${hint}` : `/${name}`,
@@ -48,7 +46,8 @@ export function Input() {
   const [trigger, setTrigger] = useState<Trigger>();
   const [moved, setMoved] = useState(0);
   const [ctrlEnter, setCtrlEnter] = useState(false);
-  const options = useCompletions(trigger);
+  const files = useSearch(trigger?.sign === '@' ? trigger.query : undefined, host.findFiles);
+  const options = optionsFor(trigger, files.results);
   const active = Math.min(moved, options.length - 1);
 
   const readSetting = () => void host.sendWithCtrlEnter().then(setCtrlEnter);
@@ -79,6 +78,7 @@ export function Input() {
     const next = stepIndex(key, 'vertical', active, options.length);
     if (next !== undefined) setMoved(next);
     else if (key === 'Escape') setTrigger(undefined);
+    else if (files.stale) return key === 'Tab';
     else if (key === 'Tab' || (key === 'Enter' && option.value !== trigger?.query)) pick(option);
     else return false;
     return true;

@@ -41,6 +41,23 @@ const marked: Marked = new Marked({
   },
 });
 
+/** Quotes or lists that are nested thousands deep overflow the stack. They show as they were written. */
+function orVerbatim<T>(text: string, work: () => T, fallback: (block: Token) => T): T {
+  try {
+    return work();
+  } catch {
+    return fallback({ type: 'code', raw: text, text });
+  }
+}
+
+const lex = (text: string) =>
+  orVerbatim<Token[]>(
+    text,
+    () => marked.lexer(text),
+    (block) => [block],
+  );
+const parse = (block: Token) => marked.parser([block]);
+
 /** New text can change the last block, or join it to the one before the blank line. */
 const OPEN_BLOCKS = 3;
 
@@ -49,7 +66,7 @@ export function blocksOf(text: string, previous: Token[] = []): Token[] {
   const source = text.replace(/\r\n?/g, '\n');
   const settled = previous.slice(0, -OPEN_BLOCKS);
   const start = settled.map((block) => block.raw).join('');
-  return source.startsWith(start) ? [...settled, ...marked.lexer(source.slice(start.length))] : marked.lexer(source);
+  return source.startsWith(start) ? [...settled, ...lex(source.slice(start.length))] : lex(source);
 }
 
-export const htmlOf = (block: Token): string => marked.parser([block]);
+export const htmlOf = (block: Token): string => orVerbatim(block.raw, () => parse(block), parse);

@@ -48,8 +48,7 @@ export function Cache() {
       {state === 'unknown' && <p class="caption">The endpoint has not reported any caching.</p>}
       {history.state === 'warm' && history.ttl === '5m' && (
         <p class="hint">
-          Long breaks? A <Link onClick={() => host.run('openSettings')}>1-hour cache</Link> writes at 2× the input
-          price, not 1.25×.
+          Long breaks? A <Link onClick={() => host.run('openSettings')}>1-hour cache</Link> costs 60% more to write.
         </p>
       )}
     </Section>

@@ -2,7 +2,7 @@
 import { useState } from 'preact/hooks';
 import type { RecallHit } from '../../src/view/api';
 import { host } from '../host';
-import { useFetch } from '../state/fetch';
+import { useSearch } from '../state/fetch';
 import { reveal } from '../state/screen';
 import { view } from '../state/view';
 import { ExactText } from '../ui/files';
@@ -33,7 +33,9 @@ function Hit({ handle, label, excerpt, itemId }: RecallHit) {
 
 export function RecallTab({ query }: SearchProps) {
   const [text, setText] = useState(query ?? '');
-  const hits = useFetch(async () => (text.trim() ? host.recall(text) : undefined), [text]);
+  const passages = useSearch(text.trim() || undefined, host.recall).results;
+  // A hit opens to its whole original, so the best passage of each is enough.
+  const hits = passages?.filter((hit) => hit === passages.find(({ handle }) => handle === hit.handle));
   return (
     <div class="padded">
       <TextField label="Search this conversation" value={text} onInput={setText} autofocus={query !== undefined} />
@@ -52,7 +54,7 @@ export function RecallTab({ query }: SearchProps) {
 
 export function ResumeTab({ query }: SearchProps) {
   const [text, setText] = useState(query ?? '');
-  const found = useFetch(() => host.conversations(text), [text, view.conversation.title]);
+  const { results: found, stale } = useSearch(text, host.conversations);
   const resume = (id?: string) => {
     if (id === undefined) return;
     leavePanel();
@@ -64,7 +66,7 @@ export function ResumeTab({ query }: SearchProps) {
         label="Search past conversations"
         value={text}
         onInput={setText}
-        onEnter={() => resume(found?.[0]?.id)}
+        onEnter={() => stale || resume(found?.[0]?.id)}
         autofocus={query !== undefined}
       />
       {found?.length === 0 && (

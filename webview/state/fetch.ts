@@ -19,3 +19,12 @@ export function useFetch<T>(fetch: () => Promise<T>, inputs: unknown[]): T | und
 /** A report, fetched again whenever the conversation has changed. */
 export const useReport = <T>(fetch: () => Promise<T>): T | undefined =>
   useFetch(fetch, [view.conversation.id, view.revision]);
+
+/** While `stale`, the results are those of an earlier query: good enough to show, but not to act on with Enter. */
+export function useSearch<T>(query: string | undefined, search: (query: string) => Promise<T[]>) {
+  const answer = useFetch(
+    async () => ({ query, results: query === undefined ? undefined : await search(query) }),
+    [query],
+  );
+  return { results: answer?.results, stale: answer?.query !== query };
+}
