@@ -215,10 +215,34 @@ const ALIASES = new Map([
   ['continue', 'resume'],
 ]);
 
-export function commandsOf({ workspace: { project, hub } }: Session): ViewState['commands'] {
-  const skills = project.skills.filter(({ name, userInvocable }) => userInvocable && !Object.hasOwn(COMMANDS, name));
+/** Claude Code has no commands of these names, so its users may have their own. Theirs win. */
+const YIELDING = [
+  'fold',
+  'recall',
+  'pin',
+  'mode',
+  'apply',
+  'remember',
+  'knowledge',
+  'approve',
+  'key',
+  ...ALIASES.keys(),
+];
+const OWN = 'strata:';
+
+const yields = (session: Session, name: string) => YIELDING.includes(name) && skillNamed(session, name) !== undefined;
+
+export function commandsOf(session: Session): ViewState['commands'] {
+  const { project, hub } = session.workspace;
+  const skills = project.skills.filter(
+    ({ name, userInvocable }) => userInvocable && (!Object.hasOwn(COMMANDS, name) || yields(session, name)),
+  );
   return [
-    ...Object.entries(COMMANDS).map(([name, { description, hint }]) => ({ name, description, hint })),
+    ...Object.entries(COMMANDS).map(([name, { description, hint }]) => ({
+      name: yields(session, name) ? OWN + name : name,
+      description,
+      hint,
+    })),
     ...skills.map(({ name, description, argumentHint }) => ({
       name,
       description: description.slice(0, 200),
@@ -235,8 +259,9 @@ export function commandsOf({ workspace: { project, hub } }: Session): ViewState[
 /** Runs a built-in command. Undefined if the text is none, and so is for the model. */
 export function runCommand(agent: AgentApi, session: Session, typed: Typed): Promise<void> | undefined {
   const { name = '', args = '' } = parseCommand(typed.text) ?? {};
-  const own = (skillNamed(session, name) ? undefined : ALIASES.get(name)) ?? name;
-  const command = Object.hasOwn(COMMANDS, own) ? COMMANDS[own] : undefined;
+  const bare = name.startsWith(OWN) ? name.slice(OWN.length) : name;
+  const own = ALIASES.get(bare) ?? bare;
+  const command = Object.hasOwn(COMMANDS, own) && !yields(session, name) ? COMMANDS[own] : undefined;
   if (!command) return undefined;
 
   const { thread, host, shared } = session;

@@ -18,6 +18,7 @@ import type { Feed } from './feed';
 import { frameOf } from './frame';
 import type { Host } from './host';
 import { KeepWarm } from './keep-warm';
+import { indexWhenQuiet } from './recall-tool';
 import { Thread } from './thread';
 import type { Workspace } from './workspace';
 
@@ -69,6 +70,7 @@ export class Session {
   /** One for each action that runs or waits. */
   readonly #stoppers = new Set<AbortController>();
   #work: Promise<void> = Promise.resolve();
+  readonly #stopIndexing: () => void;
   #draft: { version: number; frame: Frame } | undefined;
 
   constructor(
@@ -100,6 +102,7 @@ export class Session {
     );
     this.asks = new Asks(host.interactive, feed.changed);
     this.recall = new Recall(workspace.cwd);
+    this.#stopIndexing = indexWhenQuiet(this.thread, this.recall);
     this.keepWarm = new KeepWarm(this.thread, () => this.asks.open.length > 0, feed.changed);
   }
 
@@ -193,6 +196,7 @@ export class Session {
       this.stop();
       await this.#work;
     }
+    this.#stopIndexing();
     if (this.file.failure) this.file.save(this.thread.log.all);
   }
 }

@@ -1,10 +1,8 @@
 // Messages that start with a slash, and those among them that stand for a prompt.
-import type { Part } from '../conversation/entries';
-import { skillPart } from '../prompt/parts';
-import { forkedSkill } from '../prompt/wording';
-import { cappedPart } from './attachments';
+import type { ToolContext } from '../tools/tool';
+import { type Attached, cappedPart } from './attachments';
 import type { Session } from './session';
-import { folderOf, invokeSkill } from './skills';
+import { expandSkill } from './skills';
 
 /** Text that merely starts with a path, such as `/etc/hosts is wrong`, is no command. */
 export function parseCommand(text: string): { name: string; args: string } | undefined {
@@ -16,15 +14,13 @@ export const skillNamed = ({ workspace }: Session, name: string) =>
   workspace.project.skills.find((skill) => skill.userInvocable && skill.name === name);
 
 /** What a message stands for, if it names a skill or a server's prompt. */
-export async function expansionOf(session: Session, text: string, signal: AbortSignal): Promise<Part[]> {
+export async function expansionOf(session: Session, text: string, tools: ToolContext): Promise<Attached> {
   const command = parseCommand(text);
-  if (!command) return [];
+  if (!command) return { parts: [], files: [] };
   const { name, args } = command;
   const skill = skillNamed(session, name);
-  if (skill) {
-    const body = await invokeSkill(session, skill, args, signal);
-    return [skillPart(name, folderOf(skill), skill.forkAgent ? forkedSkill(skill.forkAgent, body) : body)];
-  }
+  if (skill) return expandSkill(session, skill, args, tools);
   if (!name.startsWith('mcp__')) throw new Error(`There is no command /${name}. /help lists them.`);
-  return [cappedPart(session, name, await session.workspace.hub.getPrompt(name, args, signal))];
+  const prompt = await session.workspace.hub.getPrompt(name, args, tools.signal);
+  return { parts: [cappedPart(session, name, prompt)], files: [] };
 }

@@ -74,7 +74,7 @@ export async function submit(
   session: Session,
   typed: Typed,
   tools: ToolContext,
-  queued: boolean,
+  role: { turn: string } | { queued: true },
 ): Promise<EntryOf<'prompt'> | undefined> {
   const { host, thread, workspace, shared } = session;
   const { signal } = tools;
@@ -86,7 +86,7 @@ export async function submit(
     signal.throwIfAborted();
     session.rules.turn = [];
     const hooks = await hookParts(session, text, signal);
-    const expanded = await expansionOf(session, text, signal);
+    const expanded = await expansionOf(session, text, tools);
     const [mentioned, environment] = await Promise.all([
       mentionsIn(text, session, tools),
       environmentOf(workspace, host.now()),
@@ -96,7 +96,7 @@ export async function submit(
     recordChoices(session);
     if (!thread.context.frame) thread.log.append({ type: 'frame', frame: session.draftFrame() });
     const active = host.editor()?.path;
-    const files = [...(active ? [active] : []), ...mentioned.files];
+    const files = [...(active ? [active] : []), ...mentioned.files, ...expanded.files];
     const have = session.parts();
     const added = [
       ...news(session),
@@ -104,14 +104,14 @@ export async function submit(
       ...rulesFor(workspace, files, have),
       ...editorParts(session),
     ];
-    const parts = [...session.outbox.splice(0), ...added, ...hooks, ...mentioned.parts, ...expanded];
+    const parts = [...session.outbox.splice(0), ...added, ...hooks, ...mentioned.parts, ...expanded.parts];
     return thread.log.append({
       type: 'prompt',
       text,
       parts,
       files,
       ...(images.length && { images }),
-      ...(queued && { queued }),
+      ...role,
     });
   } catch (error) {
     session.giveBack(typed);

@@ -1,4 +1,5 @@
 // One turn of the main conversation: a prompt, and the steps that answer it.
+import { randomUUID } from 'node:crypto';
 import { decide } from '../context/policy';
 import type { EntryOf, ToolCall } from '../conversation/entries';
 import type { Answered } from '../model/client';
@@ -6,7 +7,7 @@ import { RequestFailed, TooBulky } from '../model/failures';
 import { guidancePart, hookPart } from '../prompt/parts';
 import { STOPPED } from '../prompt/wording';
 import { messageOf } from '../system/errors';
-import { acknowledgeWrites, news, pendingIn } from './additions';
+import { news } from './additions';
 import { autoCompactAt, compact, KEEP } from './compaction';
 import { dropFeature, exchange } from './exchange';
 import { inToolTurn, situationOf } from './folding';
@@ -15,6 +16,7 @@ import { foldImages } from './images';
 import { type Driver, keepReply, runLoop } from './loop';
 import type { Session, Typed } from './session';
 import { culpritIn } from './sizes';
+import { parseCommand } from './slash';
 import { runSubagent } from './subagents';
 import { recordChoices, submit } from './submit';
 import { type Caller, runStepCalls, toolContextOf } from './tool-calls';
@@ -24,10 +26,11 @@ const STOP_HOOK_ROUNDS = 8;
 /** This many compactions with at most two steps between them show that the window refills at once. */
 const RAPID_COMPACTIONS = 3;
 
-/** Unique across conversations, and the same in a copy of one. */
-export const turnIdOf = ({ id, at }: EntryOf<'prompt'>): string => `${at}-${id}`;
+/** The id of a prompt's checkpoint. An imported prompt has none, and gets one that nothing is kept under. */
+export const turnIdOf = ({ turn, id, at }: EntryOf<'prompt'>): string => turn ?? `${at}-${id}`;
 
 class MainTurn implements Driver {
+  readonly #id = randomUUID();
   readonly caller: Caller;
   #steps = 0;
   #stopHookRounds = 0;
@@ -52,8 +55,24 @@ class MainTurn implements Driver {
     };
   }
 
-  submit(typed: Typed, queued: boolean) {
-    return submit(this.session, typed, toolContextOf(this.session, this.caller), queued);
+  /** False if the message could not be sent. */
+  async begin(typed: Typed): Promise<boolean> {
+    const { session, caller } = this;
+    // A skill may run commands as it is expanded. Anything else takes no snapshot for a message that is refused.
+    if (parseCommand(typed.text)) this.#checkpoint();
+    const prompt = await submit(session, typed, toolContextOf(session, caller), { turn: this.#id });
+    if (prompt) this.#checkpoint();
+    return prompt !== undefined;
+  }
+
+  async end(): Promise<void> {
+    const files = (await this.caller.checkpoint?.end()) ?? [];
+    if (files.length) this.session.thread.log.append({ type: 'changes', turn: this.#id, files });
+  }
+
+  #checkpoint(): void {
+    const { project, checkpoints } = this.session.workspace;
+    if (project.settings.checkpoints) this.caller.checkpoint ??= checkpoints.begin(this.#id);
   }
 
   async step(): Promise<Answered> {
@@ -61,7 +80,8 @@ class MainTurn implements Driver {
     const midTurn = this.#steps++ > 0;
     if (midTurn) {
       session.add(news(session));
-      for (let typed; !this.signal.aborted && (typed = session.queue.shift());) await this.submit(typed, true);
+      for (let typed; !this.signal.aborted && (typed = session.queue.shift());)
+        await submit(session, typed, toolContextOf(session, this.caller), { queued: true });
     }
     if (!session.skipShrink) await this.#shrink(midTurn);
     for (const keep of [KEEP.midTurn, KEEP.none, undefined]) {
@@ -157,10 +177,7 @@ class MainTurn implements Driver {
   async runCalls(calls: ToolCall[]): Promise<void> {
     const { session } = this;
     session.activity = { state: 'tools' };
-    const writes = calls.some(({ name }) => name === 'Edit' || name === 'Write');
-    const pending = writes ? pendingIn(session) : [];
-    const changed = await session.keepWarm.during(runStepCalls(session, this.caller, calls));
-    if (changed.length) session.add(await acknowledgeWrites(session, changed, pending));
+    await session.keepWarm.during(runStepCalls(session, this.caller, calls));
   }
 
   async goOn(reply: string): Promise<boolean> {
@@ -175,14 +192,11 @@ class MainTurn implements Driver {
 }
 
 async function runTurn(session: Session, typed: Typed, signal: AbortSignal): Promise<void> {
-  const { thread, workspace, chat, shared } = session;
+  const { thread, chat, shared } = session;
   session.keepWarm.set(false);
   session.activity = { state: 'thinking' };
   const turn = new MainTurn(session, signal);
-  const prompt = await turn.submit(typed, false);
-  if (!prompt) return;
-  const checkpoint = workspace.project.settings.checkpoints ? workspace.checkpoints.begin(turnIdOf(prompt)) : undefined;
-  turn.caller.checkpoint = checkpoint;
+  if (!(await turn.begin(typed))) return turn.end();
 
   const ended = await runLoop(thread, turn, signal).then(
     (text) => ({ text, failed: false }),
@@ -196,8 +210,7 @@ async function runTurn(session: Session, typed: Typed, signal: AbortSignal): Pro
   } else if (ended.failed) thread.notify('error', ended.text);
   // Approving a plan changes the mode.
   recordChoices(session);
-  const files = (await checkpoint?.end()) ?? [];
-  if (files.length) thread.log.append({ type: 'changes', turn: turnIdOf(prompt), files });
+  await turn.end();
   if (!signal.aborted) shared.feed.emit({ type: 'turnEnded', ...ended });
 }
 

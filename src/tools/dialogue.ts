@@ -38,10 +38,11 @@ export const questionTool = defineTool({
   async run({ questions }, context) {
     const { accept, choices, text } = await context.ask({ kind: 'questions', questions });
     context.signal.throwIfAborted();
-    if (!accept) return { content: `The user did not answer. ${text ?? ''}`.trim(), outcome: 'not answered' };
+    if (!accept)
+      return { content: `The user did not answer. ${text ?? ''}`.trim(), outcome: 'not answered', said: text };
     const answers = questions.map((_, index) => choices?.[index] || '(no answer)');
     const content = questions.map((asked, index) => `${asked.question}\n${answers[index] ?? ''}`).join('\n\n');
-    return { content, outcome: answers.join('; ') };
+    return { content, outcome: answers.join('; '), said: content };
   },
 });
 
@@ -57,7 +58,11 @@ export const exitPlanTool = defineTool({
     const { accept, text } = await context.approvePlan(plan);
     context.signal.throwIfAborted();
     return accept
-      ? { content: 'The user approved the plan. Carry it out.', outcome: 'approved' }
+      ? {
+          content: 'The user approved the plan. Carry it out.',
+          outcome: 'approved',
+          said: `I approve this plan:\n${plan}`,
+        }
       : rejection('the plan', text);
   },
 });

@@ -1,6 +1,7 @@
 // The first half of the pipeline: validate a call, run its hooks, judge it and, if need be, ask.
 import { join, resolve } from 'node:path';
 import type { ToolCall } from '../conversation/entries';
+import { NOBODY_TO_ASK } from '../prompt/wording';
 import { differenceOf } from './files/diff';
 import { decide } from './permissions/decide';
 import type { Access, Verdict } from './permissions/types';
@@ -104,10 +105,12 @@ export async function askUser(judged: Judged, context: ToolContext): Promise<{ a
   return { approved: proposal };
 }
 
-export const rejection = (what: string, message?: string): ToolOutput =>
-  message?.trim()
-    ? failure(`The user rejected ${what}: ${message}`, `rejected: ${message}`)
+export function rejection(what: string, message?: string): ToolOutput {
+  if (message === NOBODY_TO_ASK) return failure(`Denied: ${message}`);
+  return message?.trim()
+    ? { ...failure(`The user rejected ${what}: ${message}`, `rejected: ${message}`), said: message }
     : failure(
         `The user rejected ${what}. Do not try it another way; ask what they want if that is unclear.`,
         'rejected',
       );
+}

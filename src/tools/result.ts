@@ -29,8 +29,14 @@ export function resultOf(
   spillDir: string,
   maxChars = MAX_RESULT_CHARS,
 ): ToolResult {
-  const { content, response, outcome, isError = false, ...rest } = output;
-  const result = { ...rest, callId, isError, outcome: oneLine(outcome, MAX_OUTCOME_CHARS) };
+  const { content, response, outcome, isError = false, said, ...rest } = output;
+  const result = {
+    ...rest,
+    ...(said && { said: said.toWellFormed() }),
+    callId,
+    isError,
+    outcome: oneLine(outcome, MAX_OUTCOME_CHARS),
+  };
   const blocks = blocksOf(content);
 
   // The API allows nothing beside tool references.

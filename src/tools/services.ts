@@ -41,7 +41,7 @@ export const skillTool = defineTool({
   maxChars: MAX_SKILL_CHARS,
   schema: z.object({ skill: z.string().min(1), args: z.string().optional() }),
   access: ({ skill }) => harmless(withoutSlash(skill)),
-  run: ({ skill, args = '' }, context) => context.skill(withoutSlash(skill), args),
+  run: ({ skill, args = '' }, context) => context.skill(withoutSlash(skill), args, context.callId),
 });
 
 export const agentTool = defineTool({
@@ -51,7 +51,6 @@ export const agentTool = defineTool({
     description: z.string(),
     prompt: z.string().min(1),
     subagent_type: z.string().optional(),
-    model: z.string().optional(),
   }),
   // Each of the subagent's own calls is permitted in its turn.
   access: ({ subagent_type }) => harmless(subagent_type || 'general-purpose'),

@@ -37,7 +37,6 @@ export interface AgentInput {
   description: string;
   prompt: string;
   subagent_type?: string;
-  model?: string;
 }
 
 /** The part of a PreToolUse hook's outcome that the pipeline acts on. */
@@ -86,7 +85,7 @@ export interface ToolContext {
   recall(input: RecallInput): Promise<ToolOutput>;
   /** The names of the deferred tools that match. */
   searchTools(query: string): Promise<string[]>;
-  skill(name: string, args: string): Promise<ToolOutput>;
+  skill(name: string, args: string, callId: string): Promise<ToolOutput>;
   subagent(input: AgentInput, callId: string): Promise<ToolOutput>;
   /** Shows the plan, and leaves plan mode if the user accepts it. */
   approvePlan(plan: string): Promise<Answer>;

@@ -5,6 +5,8 @@ import { rgPath } from '@vscode/ripgrep';
 import { type Agent, createAgent } from '../../src/agent/agent';
 import { DEFAULT_OPTIONS, type Host, type Options } from '../../src/agent/host';
 import type { Entry } from '../../src/conversation/entries';
+import { fileOf } from '../../src/conversation/file';
+import { projectDir } from '../../src/conversation/store';
 import { startFakeApi } from '../../src/fake/server';
 import type { FakeOptions } from '../../src/fake/types';
 import { diskFiles } from '../../src/tools/disk';
@@ -77,6 +79,12 @@ export async function startAgent(setup: Setup = {}) {
     pass: (seconds: number) => void (now += seconds * 1000),
     items: () => rig.agent.snapshot().items,
     notices: () => rig.items().flatMap((item) => (item.kind === 'notice' ? [item.text] : [])),
+    errors: () => rig.logged('notice').flatMap(({ level, text }) => (level === 'error' ? [text] : [])),
+    /** What went back into the input. */
+    drafts: () => rig.patches.flatMap((patch) => (patch.type === 'draft' ? [patch.text] : [])),
+    /** The open conversation's file. */
+    file: async () =>
+      fileOf(await projectDir(join(home, '.strata'), cwd, process.platform), rig.agent.state().conversation.id),
     logged: <Type extends Entry['type']>(type: Type) =>
       rig.entries.filter((entry): entry is Extract<Entry, { type: Type }> => entry.type === type),
     nextAsk: async () => (await until(() => rig.agent.state().asks[0], 'an ask'))!,

@@ -46,7 +46,7 @@ describe('built-in tools', () => {
     );
     assert.deepEqual(
       results.slice(0, 3).map(({ text }) => JSON.parse(text)),
-      [[task, 'call1'], [{ handle: 'h1' }], ['review', '']],
+      [[task, 'call1'], [{ handle: 'h1' }], ['review', '', 'call3']],
     );
     [/give a handle or a query/, /^Denied/, /^Denied/].forEach((cause, index) =>
       assert.match(results[3 + index].text, cause),
