@@ -64,71 +64,77 @@ export async function rewindPlan(session: Session, id: string): Promise<RewindPl
     : { files: [], cannotUndo: [NO_CHECKPOINTS] };
 }
 
-interface Move {
-  /** The entry under which the conversation goes on; the head when only files are restored. */
-  to?: string | null;
+interface Restoring {
   turns: string[];
   /** Asks the user about conflicts when absent. */
   overwrite?: readonly string[];
   onlyPath?: string;
 }
 
-async function move(session: Session, { to, turns, overwrite, onlyPath }: Move): Promise<void> {
-  const { thread, workspace, host, asks } = session;
-  const short = (path: string) => shortPath(path, workspace.cwd);
-  const { files, cannotUndo } = turns.length
-    ? await workspace.checkpoints.plan(turns, onlyPath)
-    : { files: [], cannotUndo: [] };
+type Conflict = RewindPlan['files'][number];
+
+const describe = ({ workspace }: Session, { path, conflict = '' }: Conflict, verdict = '') =>
+  `${shortPath(path, workspace.cwd)}${verdict}: ${conflict}`;
+
+/** With nobody to ask, nothing of the user's is overwritten. */
+async function agreedOf(session: Session, conflicts: Conflict[]): Promise<string[]> {
+  if (!conflicts.length || !session.host.interactive) return [];
+  const detail = conflicts.map((file) => describe(session, file)).join('\n');
+  const agreed = await session.asks.confirm('Restore these files too?', detail, 'Restore');
+  return agreed ? conflicts.map(({ path }) => path) : [];
+}
+
+/** `id` undoes it, and is absent if no file had to change. */
+async function restoreFiles(session: Session, { turns, overwrite, onlyPath }: Restoring) {
+  const { checkpoints } = session.workspace;
+  const { files, cannotUndo } = await checkpoints.plan(turns, onlyPath);
   const conflicts = files.filter(({ conflict }) => conflict);
-  const detail = conflicts.map(({ path, conflict }) => `${short(path)}: ${conflict ?? ''}`).join('\n');
-  const agreed =
-    !overwrite &&
-    conflicts.length &&
-    host.interactive &&
-    (await asks.confirm('Restore these files too?', detail, 'Restore'));
-  const forced = overwrite ?? (agreed ? conflicts.map(({ path }) => path) : []);
-  const restored = files.filter(({ path, conflict }) => !conflict || forced.includes(path)).map(({ path }) => path);
+  const forced = overwrite ?? (await agreedOf(session, conflicts));
+  const left = conflicts.filter(({ path }) => !forced.includes(path));
+  const paths = files.filter((file) => !left.includes(file)).map(({ path }) => path);
+  const problems = [...left.map((file) => describe(session, file, ' was left alone')), ...cannotUndo];
+  if (!paths.length) return { id: undefined, paths, report: ['No file was changed.', ...problems] };
+  try {
+    const id = await checkpoints.restore(turns, forced, session.host.files, onlyPath);
+    return { id, paths, report: [`${plural(paths.length, 'file')} restored.`, ...problems] };
+  } catch (error) {
+    if (!(error instanceof PartialRestore)) throw error;
+    return { id: error.id, paths, report: [`${error.message} Any others were restored.`, ...problems] };
+  }
+}
 
-  const problems = [
-    ...cannotUndo,
-    ...conflicts
-      .filter(({ path }) => !forced.includes(path))
-      .map(({ path, conflict }) => `${short(path)} was left alone: ${conflict ?? ''}`),
-  ];
-  const restore = restored.length
-    ? await workspace.checkpoints.restore(turns, forced, host.files, onlyPath).catch((error: unknown) => {
-        if (!(error instanceof PartialRestore)) throw error;
-        problems.push(error.message);
-        return error.id;
-      })
-    : undefined;
-
+/** `to` is the entry under which the conversation goes on. Without it only files are restored. */
+async function move(session: Session, to: string | null | undefined, files: Restoring | undefined): Promise<void> {
+  const { thread } = session;
+  const restored = files && (await restoreFiles(session, files));
   const from = thread.log.all.at(-1)?.id ?? '';
-  if (to !== undefined || restore) thread.log.append({ type: 'rewind', from, restore }, to);
-  if (to === undefined && restore) session.add([guidancePart('Restored files', filesRestored(restored))]);
-  if (turns.length) thread.notify('info', [`${plural(restored.length, 'file')} restored.`, ...problems].join('\n'));
+  if (to !== undefined || restored?.id) {
+    thread.log.append({ type: 'rewind', from, withFiles: restored !== undefined, restore: restored?.id }, to);
+  }
+  if (to === undefined && restored?.id) session.add([guidancePart('Restored files', filesRestored(restored.paths))]);
+  if (restored) thread.notify('info', restored.report.join('\n'));
 }
 
 export async function rewind(
   session: Session,
   { id, restore, overwrite }: Omit<RewindRequest, 'overwrite'> & { overwrite?: string[] },
-) {
+): Promise<void> {
   const prompt = promptAt(session, id);
   const { checkpoints } = session.workspace.project.settings;
-  const turns = restore !== 'conversation' && checkpoints ? turnsSince(session, prompt) : [];
-  await move(session, { to: restore === 'files' ? undefined : prompt.parent, turns, overwrite });
+  const files =
+    restore !== 'conversation' && checkpoints ? { turns: turnsSince(session, prompt), overwrite } : undefined;
+  await move(session, restore === 'files' ? undefined : prompt.parent, files);
   if (restore !== 'conversation' && !checkpoints) session.thread.notify('warning', NO_CHECKPOINTS);
   if (restore !== 'files') session.giveBack({ text: prompt.text, images: prompt.images ?? [] });
 }
 
-/** Takes a rewind back, and with it whatever was done to files since. */
+/** Takes a rewind back. If files followed it, whatever was done to them since is undone too. */
 export function returnTo(session: Session, id: string): Promise<void> {
   const entry = session.thread.log.get(id);
   if (entry?.type !== 'rewind') throw new Error('There is no rewind to take back.');
-  const movedHead = entry.from !== entry.parent;
-  const turns = !entry.restore ? [] : movedHead ? turnsSince(session, entry) : [entry.restore];
-  return move(session, { to: movedHead ? entry.from : undefined, turns });
+  if (entry.from === entry.parent) return move(session, undefined, { turns: entry.restore ? [entry.restore] : [] });
+  return move(session, entry.from, entry.withFiles ? { turns: turnsSince(session, entry) } : undefined);
 }
 
 export const revertFile = (session: Session, turn: string, path: string): Promise<void> =>
-  move(session, { turns: [turn], onlyPath: path });
+  move(session, undefined, { turns: [turn], onlyPath: path });

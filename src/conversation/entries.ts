@@ -244,8 +244,11 @@ export type EntryData =
   | { type: 'changes'; turn: string; files: { path: string; status: 'added' | 'modified' | 'deleted' }[] }
   /** Shown in the chat, never sent. */
   | { type: 'notice'; level: 'info' | 'warning' | 'error' | 'recap'; text: string }
-  /** Moves the head: its parent is where the conversation goes on, and `from` is the branch that was left. */
-  | { type: 'rewind'; from: string; restore?: string };
+  /**
+   * Moves the head: its parent is where the conversation goes on, and `from` is the branch that was left.
+   * `withFiles` says that files were to follow, and `restore` is the checkpoint that undoes it, if any had to change.
+   */
+  | { type: 'rewind'; from: string; withFiles?: boolean; restore?: string };
 
 export type Entry = EntryData & { id: string; parent: string | null; at: number };
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;

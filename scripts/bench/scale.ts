@@ -1,0 +1,151 @@
+// Shows how Strata's own work grows with the length of a conversation and with the size of a workspace.
+import { ok, strictEqual } from 'node:assert';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { Bench } from './scale/bench';
+
+const MARATHON_STEPS = 430;
+const TURN_STEPS = 10;
+const MEASURED_TURNS = 4;
+const RULES = 500;
+const FILES_PER_FOLDER = 200;
+const FOLDED_TOKENS = 1_000_000;
+
+/** The time that a user takes to read and type before the first search. */
+const PAUSE_MS = 8000;
+
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc') as () => void;
+
+const top = realpathSync(mkdtempSync(join(tmpdir(), 'strata-scale-')));
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+type Figures = Record<string, number>;
+
+function makeWorkspace(name: string, rules: number, folders: number): string {
+  const root = join(top, name);
+  mkdirSync(join(root, '.claude/rules'), { recursive: true });
+  for (let i = 0; i < rules; i++) {
+    const text = `---\npaths: ["packages/p${i}/**/*.ts"]\n---\n${'Keep to the conventions here.\n'.repeat(20)}`;
+    writeFileSync(join(root, `.claude/rules/p${i}.md`), text);
+  }
+  for (let i = 0; i < folders; i++) {
+    mkdirSync(join(root, `packages/p${i}`), { recursive: true });
+    for (let file = 0; file < FILES_PER_FOLDER; file++) writeFileSync(join(root, `packages/p${i}/f${file}.ts`), '');
+  }
+  return root;
+}
+
+/** How long `action` took, and the longest that it kept the event loop from turning. */
+async function timed(action: () => unknown): Promise<{ ms: number; block: number }> {
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  delay.enable();
+  await setTimeout(3);
+  const start = performance.now();
+  await action();
+  const ms = performance.now() - start;
+  await setTimeout(3);
+  delay.disable();
+  return { ms, block: delay.max / 1e6 };
+}
+
+function heapMegabytes(): number {
+  collectGarbage();
+  return process.memoryUsage().heapUsed / 2 ** 20;
+}
+
+async function stepping(bench: Bench): Promise<Figures> {
+  const gaps: number[] = [];
+  const { block } = await timed(async () => {
+    for (let i = 0; i < MEASURED_TURNS; i++) gaps.push(...(await bench.turn(TURN_STEPS)));
+  });
+  return { 'From a reply to the next request, median (ms)': median(gaps), 'Longest block in those turns (ms)': block };
+}
+
+async function switchingTabs(bench: Bench): Promise<Figures> {
+  const times: number[] = [];
+  for (let i = 0; i < 50; i++) {
+    bench.activeFile = join(bench.root, `packages/p${i}/a.ts`);
+    const { ms } = await timed(() => {
+      bench.agent.editorChanged();
+      strictEqual(bench.agent.state().preview.length, 1);
+    });
+    times.push(ms);
+  }
+  return {
+    [`Tab switch with ${RULES} rules, median (ms)`]: median(times),
+    'Tab switch, slowest of 50 (ms)': Math.max(...times),
+  };
+}
+
+async function atLength(steps: number): Promise<Figures> {
+  const bench = await Bench.start(makeWorkspace(`steps-${steps}`, RULES, 0));
+  for (let done = 0; done < steps; done += TURN_STEPS) await bench.turn(TURN_STEPS);
+  const running = { ...(await stepping(bench)), ...(await switchingTabs(bench)) };
+  await bench.closeWindow();
+  const heap = heapMegabytes();
+  const resume = await timed(() => bench.openWindow());
+  const resumed = heapMegabytes() - heap;
+  const indexing = await timed(() => setTimeout(PAUSE_MS));
+  const search = await timed(async () => ok((await bench.agent.recall('value 7 compute')).length));
+  const figures = {
+    'Size of the log (MB)': bench.logBytes() / 2 ** 20,
+    ...running,
+    'Resuming, up to the first snapshot (ms)': resume.ms,
+    'Longest block in resuming (ms)': resume.block,
+    'Memory after resuming (MB)': resumed,
+    [`First search, ${PAUSE_MS / 1000} s later (ms)`]: search.ms,
+    'Longest block in indexing (ms)': indexing.block,
+    'Memory with the search index (MB)': heapMegabytes() - heap,
+  };
+  await bench.close();
+  return figures;
+}
+
+async function amongFiles(folders: number): Promise<Figures> {
+  const bench = await Bench.start(makeWorkspace(`folders-${folders}`, 0, folders));
+  // A workspace's very first snapshot, which checkpoints.ts measures, runs behind these.
+  await bench.turn(TURN_STEPS);
+  await setTimeout(folders * 40);
+  const figures = await stepping(bench);
+  await bench.close();
+  return figures;
+}
+
+async function folding(): Promise<string[]> {
+  const bench = await Bench.start(makeWorkspace('fold', 0, 0), { autoFold: false, contextWindow: 2 * FOLDED_TOKENS });
+  const tokens = () => bench.agent.state().meter.tokens;
+  while (tokens() < FOLDED_TOKENS) await bench.turn(TURN_STEPS);
+  const before = tokens();
+  const { ms, block } = await timed(() => bench.agent.fold());
+  const row = [before.toLocaleString('en'), tokens().toLocaleString('en'), ms.toFixed(1), block.toFixed(1)];
+  await bench.close();
+  return row;
+}
+
+function print(head: string[], rows: string[][]): void {
+  const lines = [head, head.map((_, i) => (i ? '--:' : '---')), ...rows].map((row) => `| ${row.join(' | ')} |`);
+  console.log(`${lines.join('\n')}\n`);
+}
+
+function compare(head: string[], small: Figures, large: Figures): void {
+  const rows = Object.entries(small).map(([name, value]) => {
+    const other = large[name] ?? NaN;
+    return [name, ...[value, other, other / value].map((figure) => figure.toFixed(1))];
+  });
+  print([...head, 'Ratio'], rows);
+}
+
+async function main(): Promise<void> {
+  print(['Tokens before a fold', 'After', 'Time, with the view updated (ms)', 'Longest block (ms)'], [await folding()]);
+  const [short, long] = [MARATHON_STEPS, 10 * MARATHON_STEPS];
+  compare(['Conversation', `${short} steps`, `${long} steps`], await atLength(short), await atLength(long));
+  compare(['Workspace', '200 files', '100,000 files'], await amongFiles(1), await amongFiles(500));
+}
+
+void main().finally(() => rmSync(top, { recursive: true, force: true }));

@@ -1,0 +1,221 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import type { Entry } from '../../src/conversation/entries';
+import type { Call, Recorded } from '../../src/fake/types';
+import type { ChatItem, Patch } from '../../src/view/types';
+import { type Rig, startAgent } from '../support/agent';
+import { bash, count, itemsOf, read, scopedRule, write } from '../support/history';
+import { source } from '../support/work';
+
+const RUNS = Number(process.env.SEQUENCE_RUNS ?? 25);
+const SEED = Number(process.env.SEQUENCE_SEED ?? 1);
+
+const MODELS = ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-opus-5', 'claude-sonnet-4-6', 'claude-haiku-4-5'];
+const RULE = 'Indent with three spaces.';
+
+const CALLS: ((n: number) => Call)[] = [
+  () => read('a.ts'),
+  () => read('b.md'),
+  () => read('missing.txt'),
+  (n) => write(`new${n}.txt`, 'text'),
+  () => bash('echo hello'),
+  () => ['ToolSearch', { query: 'select:TodoWrite' }],
+  () => ['ToolSearch', { query: 'select:WebFetch' }],
+  () => ['Recall', { query: 'compute' }],
+];
+
+const pick = <T>(items: readonly T[], n: number): T | undefined => items[n % items.length];
+
+let serial = 0;
+const step = (n: number) => ({
+  thinking: `Thought ${++serial}.`,
+  text: n % 3 ? '' : `Finding ${serial}.`,
+  calls: [pick(CALLS, n)!(serial), ...(n % 5 ? [] : [pick(CALLS, n >> 3)!(++serial)])],
+});
+
+async function prompt(rig: Rig, steps: number[]) {
+  rig.api.reply(...steps.map(step), { thinking: 'That is all.', text: 'Done.' });
+  await rig.agent.send(`Request ${++serial}.`);
+}
+
+/** Does `action` while a reply is streaming, after one step. */
+async function during(rig: Rig, n: number, action: (release: () => void) => unknown) {
+  rig.api.reply(step(n));
+  const held = rig.api.hold(n % 2 ? { thinking: 'Hm.', text: 'Half a reply' } : step(n >> 1));
+  const sent = rig.agent.send(`Request ${++serial}.`);
+  await held.started;
+  await action(held.release);
+  await sent;
+  held.release();
+}
+
+const pinnable = (rig: Rig) => rig.items().filter((item) => 'pinned' in item && !item.id.startsWith('draft'));
+
+async function togglePin(rig: Rig, n: number) {
+  const item = pick(pinnable(rig), n);
+  if (item && 'pinned' in item) await rig.agent.pin(item.id, !item.pinned);
+}
+
+async function applyNow(rig: Rig) {
+  writeFileSync(rig.path('CLAUDE.md'), `Instruction ${++serial}.`);
+  await rig.agent.resolvePending('now');
+}
+
+const MOVES: Record<string, (rig: Rig, n: number) => unknown> = {
+  prompt: (rig) => prompt(rig, []),
+  tools: (rig, n) => prompt(rig, [n, n >> 2]),
+  manyTools: (rig, n) =>
+    prompt(
+      rig,
+      Array.from({ length: 7 }, (_, i) => n + 3 * i),
+    ),
+  cancel: (rig, n) => during(rig, n, () => rig.agent.stop()),
+  pinMidTurn: (rig, n) => during(rig, n, (release) => togglePin(rig, n).then(release)),
+  applyMidTurn: (rig, n) => during(rig, n, (release) => applyNow(rig).then(release)),
+  fold: (rig) => rig.agent.send('/fold'),
+  foldItem: (rig, n) => rig.agent.fold(pick(itemsOf(rig, 'tool'), n)?.id),
+  compact: (rig) => rig.agent.send('/compact'),
+  recap: (rig) => rig.agent.send('/recap'),
+  undo(rig, n) {
+    const shrink = pick(
+      itemsOf(rig, 'shrink').filter(({ undone }) => !undone),
+      n,
+    );
+    return shrink && rig.agent.undoShrink(shrink.id);
+  },
+  pin: togglePin,
+  rewind(rig, n) {
+    const point = pick(rig.agent.rewindPoints(), n);
+    return point && rig.agent.rewind({ id: point.id, restore: n % 4 ? 'conversation' : 'both', overwrite: [] });
+  },
+  return(rig, n) {
+    const marker = pick(itemsOf(rig, 'rewind'), n);
+    return marker && rig.agent.returnTo(marker.id);
+  },
+  clear: (rig) => rig.agent.send('/clear'),
+  reload: (rig) => reload(rig),
+  pause: (rig) => rig.pass(400),
+  model: (rig, n) => rig.agent.choose({ model: pick(MODELS, n) }),
+  effort(rig, n) {
+    const { models, choices } = rig.agent.state();
+    return rig.agent.choose({ effort: pick([null, ...models.find(({ id }) => id === choices.model)!.efforts], n) });
+  },
+  applyNow,
+};
+
+/** A front end begins with a snapshot, and from then on gets only patches. */
+async function reload(rig: Rig) {
+  await rig.reload();
+  rig.patches.push({ type: 'snapshot', snapshot: rig.agent.snapshot() });
+}
+
+function chatFrom(patches: readonly Patch[]): ChatItem[] {
+  let items: ChatItem[] = [];
+  for (const patch of patches) {
+    if (patch.type === 'snapshot') items = patch.snapshot.items;
+    if (patch.type === 'delta') {
+      items = items.map((item) =>
+        item.id === patch.id && 'text' in item ? { ...item, text: item.text + patch.text } : item,
+      );
+    }
+    if (patch.type === 'items') {
+      items = [...items.filter(({ id }) => !patch.removed.includes(id)), ...patch.added].map(
+        (item) => patch.changed.findLast(({ id }) => id === item.id) ?? item,
+      );
+    }
+  }
+  return items;
+}
+
+/** Token figures are estimates, at the rates that were known when an item was made. */
+const comparable = (items: ChatItem[]) =>
+  JSON.parse(JSON.stringify(items, (key, value) => (key === 'tokens' ? undefined : value)));
+
+/** What was sent, block by block, without the cache markers, which move. */
+function blocksOf({ json }: Recorded): string[] {
+  const { tools, system, messages } = JSON.parse(json, (key, value) => (key === 'cache_control' ? undefined : value));
+  const blocks = messages.flatMap((message: any) => (message.role === 'system' ? [message] : message.content));
+  return [tools.filter((tool: any) => !tool.defer_loading), system, ...blocks].map((block) => JSON.stringify(block));
+}
+
+/** A clear shows as a new frame, and the default effort cannot be asked for in a message. */
+const isNamedEvent = (entry: Entry) =>
+  ['fold', 'compaction', 'undo', 'rewind', 'frame'].includes(entry.type) ||
+  (entry.type === 'choices' && entry.effort === null);
+
+/** `arrivals` has how many entries had been logged when each request arrived. */
+function assertExtends({ api, entries }: Rig, arrivals: number[]) {
+  const steps = api.requests.flatMap((request, i) =>
+    request.purpose === 'step' ? [{ request, at: arrivals[i] }] : [],
+  );
+  steps.slice(1).forEach(({ request, at }, i) => {
+    const before = steps[i]!;
+    if (request.body.model !== before.request.body.model || entries.slice(before.at, at).some(isNamedEvent)) return;
+    const sent = blocksOf(before.request);
+    assert.deepEqual(blocksOf(request).slice(0, sent.length), sent);
+  });
+}
+
+async function play(moves: [string, number][], window: number) {
+  const arrivals: number[] = [];
+  const rig: Rig = await startAgent({
+    files: {
+      'CLAUDE.md': 'Be brief.',
+      '.claude/rules/ts.md': scopedRule('**/*.ts', RULE),
+      'a.ts': source('a', 60),
+      'b.md': source('b', 120),
+    },
+    api: { window, adapt: (request) => (arrivals.push(rig.entries.length), request) },
+  });
+  await reload(rig);
+  for (const [name, n] of [...moves, ['prompt', 0] as const]) {
+    await MOVES[name]!(rig, n);
+    assert.deepEqual(rig.api.rejections, []);
+    assert.deepEqual(
+      rig.logged('notice').filter(({ level }) => level === 'error'),
+      [],
+    );
+  }
+
+  assertExtends(rig, arrivals);
+  for (const { dropped, text } of rig.api.requests) {
+    // Another model's thinking is the server's to leave out.
+    assert.deepEqual(
+      dropped.filter(({ reason }) => reason !== 'model_binding_mismatch'),
+      [],
+    );
+    assert.ok(count(text, RULE) <= 1, 'A rule was sent twice.');
+  }
+  for (const { text } of itemsOf(rig, 'prompt')) assert.ok(rig.api.last.text.includes(text), `${text} was lost.`);
+  for (const item of pinnable(rig)) {
+    if (!('pinned' in item && item.pinned)) continue;
+    assert.ok(rig.api.last.text.includes(item.text.slice(0, 20)), `The pinned ${item.id} was lost.`);
+  }
+
+  const patched = chatFrom(rig.patches);
+  await rig.reload();
+  const fresh = rig.items();
+  const shared = Math.min(patched.length, fresh.length);
+  assert.deepEqual(comparable(patched.slice(-shared)), comparable(fresh.slice(-shared)));
+  await rig.close();
+}
+
+describe('random sequences of actions', () => {
+  const name = fc.oneof(fc.constantFrom('prompt', 'tools', 'manyTools'), {
+    arbitrary: fc.constantFrom(...Object.keys(MOVES)),
+    weight: 4,
+  });
+  const moves = fc.array(fc.tuple(name, fc.nat(999)), { minLength: 8, maxLength: 20 });
+
+  for (const [title, window] of [
+    ['a large window', 1_000_000],
+    ['a window that keeps filling', 30_000],
+  ] as const) {
+    it(`keep every request valid, and the chat true, in ${title}`, async function () {
+      this.timeout(RUNS * 20_000);
+      const property = fc.asyncProperty(moves, (sequence) => play(sequence, window));
+      await fc.assert(property, { seed: SEED + window, numRuns: RUNS, endOnFailure: true, includeErrorInReport: true });
+    });
+  }
+});
