@@ -65,8 +65,12 @@ async function fullText({ thread, recall, workspace, chat }: Session, id: string
   return workspace.knowledge.text(id) ?? (await recall.get(thread.context.messages, id))?.text ?? shown;
 }
 
-export async function createAgent(host: Host, { resume }: { resume?: string } = {}): Promise<Agent> {
-  const open = await Conversations.open(host, resume);
+/** `root` is the folder to work in, if not the workspace's first. */
+export async function createAgent(
+  host: Host,
+  { resume, root }: { resume?: string; root?: string } = {},
+): Promise<Agent> {
+  const open = await Conversations.open(host, resume, root);
   const { feed, jobs } = open.shared;
 
   /** Runs at once, also during a turn. A failure shows in the chat. */

@@ -30,9 +30,9 @@ export class Conversations {
   #loaded = 0;
 
   /** `resume` is an id, or `latest` for the newest conversation if there is one. */
-  static async open(host: Host, resume?: string): Promise<Conversations> {
+  static async open(host: Host, resume?: string, root?: string): Promise<Conversations> {
     let changed = () => undefined as unknown;
-    const conversations = new Conversations(host, await Workspace.open(host, undefined, () => changed()));
+    const conversations = new Conversations(host, await Workspace.open(host, root, () => changed()));
     changed = conversations.shared.feed.changed;
     try {
       const id = resume === 'latest' ? (await conversationFiles(conversations.shared.workspace.dir))[0]?.id : resume;
