@@ -1,14 +1,13 @@
-// What has to be appended so that the model is up to date: rules, facts, late tools and changed files.
-import { referencesIn, resultsOf } from '../conversation/context';
+// What has to be appended so that the model is up to date: rules, facts, late tools and new listings.
 import type { Part } from '../conversation/entries';
 import { pendingChanges } from '../project/pending';
 import { activationsFor } from '../project/scoped';
 import type { PendingChange } from '../project/types';
 import { toolsOf } from '../prompt/layout';
-import { activationPart, deferredPart, factPart, guidancePart, writtenPart } from '../prompt/parts';
-import { jobEnded, memoryOverLimit, PLAN_OFF, PLAN_ON } from '../prompt/wording';
+import { activationPart, factPart, guidancePart, lateToolParts } from '../prompt/parts';
+import { jobEnded, PLAN_OFF, PLAN_ON } from '../prompt/wording';
 import { schemaOf } from '../tools/tool';
-import { arrivingParts } from './frame';
+import { listings, serverParts } from './frame';
 import type { Session } from './session';
 import type { Workspace } from './workspace';
 
@@ -18,8 +17,8 @@ export const loadedFiles = (parts: readonly Part[]): Map<string, string | null> 
 
 /** The scoped rules and nested instructions that `files` call for, less those among `have`. */
 export function rulesFor(workspace: Workspace, files: readonly string[], have: readonly Part[]): Part[] {
-  const activations = files.flatMap((file) => activationsFor(workspace.project, file));
-  const loaded = activations.length ? loadedFiles(have) : new Map<string, string | null>();
+  const activations = [...new Set(files)].flatMap((file) => activationsFor(workspace.project, file));
+  const loaded = loadedFiles(activations.length ? have : []);
   return activations.flatMap((activation) => {
     const { path, content } = activation.source;
     if (typeof loaded.get(path) === 'string') return [];
@@ -43,61 +42,49 @@ function modePart({ thread }: Session, have: readonly Part[]): Part[] {
   return planning || have.some(({ label }) => label === part.label) ? unseen([part], have) : [];
 }
 
-/** Declares deferred tools that came or changed since the frame. One that the model has loaded stays as it was. */
+/**
+ * Declares deferred tools that came or changed since the frame, and gives the parts that name them.
+ * One that the model has loaded stays as it was.
+ */
 function declareLateTools({ thread, workspace }: Session): Part[] {
   const { context } = thread;
   const can = thread.capabilities();
-  if (!context.frame || !can.features.has('deferredTools')) return [];
+  if (!context.frame || !can.features.has('deferredTools') || !workspace.tools().has('ToolSearch')) return [];
   const declared = new Map(toolsOf(context, context.frame, can).map((tool) => [tool.name, tool]));
-  const loaded = new Set(referencesIn(resultsOf(context.messages)));
-  const tools = [...workspace.tools().values()]
-    .map((tool) => ({ ...schemaOf(tool), deferred: true }))
-    .filter((tool) => {
-      const old = declared.get(tool.name);
-      return !old || (old.deferred && !loaded.has(tool.name) && JSON.stringify(old) !== JSON.stringify(tool));
-    });
+  const offered = [...workspace.tools().values()].map((tool) => ({ ...schemaOf(tool), deferred: true }));
+  const tools = offered.filter((tool) => {
+    const old = declared.get(tool.name);
+    return (
+      !old || (old.deferred && !context.loadedTools.has(tool.name) && JSON.stringify(old) !== JSON.stringify(tool))
+    );
+  });
   if (tools.length) thread.log.append({ type: 'tools', tools });
-  const added = tools.filter(({ name }) => !declared.has(name));
-  return added.length ? [deferredPart(added)] : [];
+  const framed = new Set(context.frame.tools.map(({ name }) => name));
+  return lateToolParts(offered.filter(({ name }) => !framed.has(name)));
 }
 
-const checkedAt = new WeakMap<Session, { version: number; branch: unknown }>();
+const checkedFor = new WeakMap<Session, unknown[]>();
 
-/** What has come up since the last request, other than through the model's own calls. */
-export function news(session: Session): Part[] {
-  const { workspace, host, thread, shared } = session;
-  const have = session.parts();
-  const checked = checkedAt.get(session);
-  const stale = checked?.version !== workspace.version || checked.branch !== thread.log.branch;
-  checkedAt.set(session, { version: workspace.version, branch: thread.log.branch });
+/** What the project has gained since the frame. It is worked out again only when the answer could differ. */
+function arrivals(session: Session, have: readonly Part[]): Part[] {
+  const { workspace, host, thread } = session;
+  const inputs = [workspace.version, thread.log.branch, thread.context.frame, thread.choices.model];
+  if (checkedFor.get(session)?.every((input, i) => input === inputs[i])) return [];
+  checkedFor.set(session, inputs);
+  const knowledge = workspace.knowledge.parts(host.options().knowledgeTokens, have);
   return [
-    ...(stale
-      ? [...declareLateTools(session), ...unseen(arrivingParts(workspace, host.options().knowledgeTokens), have)]
-      : []),
-    ...modePart(session, have),
-    ...shared.jobs
-      .takeFinished()
-      .map(({ id, command, outcome }) => guidancePart('Background command', jobEnded(id, command, outcome))),
+    ...unseen([...declareLateTools(session), ...serverParts(workspace), ...knowledge], have),
+    ...listings(workspace.project, workspace.tools(), have),
   ];
 }
 
-/** The model knows what it has just written, so that raises no warning, unless an outside edit was waiting there too. */
-export async function acknowledgeWrites(
-  session: Session,
-  paths: readonly string[],
-  pendingBefore: readonly PendingChange[],
-): Promise<Part[]> {
-  const { workspace } = session;
-  const loaded = loadedFiles(session.parts());
-  if (!paths.some((path) => loaded.has(path) || /\.md$|[\\/]\.claude[\\/]/i.test(path))) return [];
-  await workspace.reload();
-  const own = pendingIn(session).filter(
-    ({ path }) => paths.includes(path) && !pendingBefore.some((change) => change.path === path),
-  );
-  const { memory } = workspace.project;
-  const overLimit = memory?.omitted.length && paths.includes(memory.index);
+/** What has come up since the last request, other than through the model's own calls. */
+export function news(session: Session): Part[] {
+  const have = session.parts();
+  const ended = session.shared.jobs.takeFinished();
   return [
-    ...own.map(writtenPart),
-    ...(overLimit ? [guidancePart('Memory', memoryOverLimit(memory.omitted.length))] : []),
+    ...arrivals(session, have),
+    ...modePart(session, have),
+    ...ended.map(({ id, command, outcome }) => guidancePart('Background command', jobEnded(id, command, outcome))),
   ];
 }

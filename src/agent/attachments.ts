@@ -8,13 +8,24 @@ import { imagesIn } from '../prompt/pieces';
 import { messageOf } from '../system/errors';
 import { MAX_RESULT_CHARS } from '../tools/capture';
 import { readTool } from '../tools/files/read';
+import { decide } from '../tools/permissions/decide';
 import { resultOf } from '../tools/result';
 import { shortPath } from '../tools/target';
 import type { ToolContext, ToolOutput } from '../tools/tool';
 import type { Session } from './session';
 
-const MAX_MENTIONS = 20;
+const MAX_ATTACHED = 20;
+/** Bounds the looking at the disk that a long paste causes. */
+const MAX_CANDIDATES = 100;
 const MENTION = /(?<![^\s(])@(?:"([^"\n]{1,500})"|([^\s#]{1,500}))(?:#L?(\d+)(?:-L?(\d+))?)?/g;
+/** A word such as `src/new.ts` or `@new.ts`. Without the slash or the at sign it could be "Node.js". */
+const PATH_WORD = /(?<![^\s(`"'])(?:@|(?=[\p{L}\p{N}_.-]{1,200}\/))([\p{L}\p{N}_./[\]-]{1,500}\.[a-z]\w{0,9})\b/gu;
+
+/** `files` are those whose scoped rules apply. */
+export interface Attached {
+  parts: Part[];
+  files: string[];
+}
 
 /** The active file and selection, unless that is turned off, denied, or just what the model was last told. */
 export function editorParts(session: Session): Part[] {
@@ -36,50 +47,78 @@ export function cappedPart({ workspace }: Session, label: string, content: ToolO
   return mentionPart(label, textOf(blocks), imagesIn(blocks));
 }
 
+const statsOf = (path: string) => stat(path).catch(() => undefined);
+
 /** A mention may end a sentence, so it is tried without its last punctuation too. */
-async function fileNamed(name: string, { workspace }: Session): Promise<string | undefined> {
-  for (const spelling of new Set([name, name.replace(/[.,;:!?)]+$/, '')])) {
-    const path = resolve(
-      workspace.cwd,
-      spelling.replace(/^~(?=[\\/])/, () => workspace.project.place.home),
-    );
-    if ((await stat(path).catch(() => undefined))?.isFile()) return path;
+async function fileNamed(name: string, folders: readonly string[], home: string): Promise<string | undefined> {
+  const spellings = [name, name.replace(/[.,;:!?)]+$/, '')].map((each) => each.replace(/^~(?=[\\/])/, () => home));
+  for (const path of new Set(folders.flatMap((folder) => spellings.map((each) => resolve(folder, each))))) {
+    if ((await statsOf(path))?.isFile()) return path;
   }
   return undefined;
 }
 
-export async function mentionsIn(
-  text: string,
-  session: Session,
-  tools: ToolContext,
-): Promise<{ files: string[]; parts: Part[] }> {
-  const { workspace, thread } = session;
-  const [files, parts] = [[] as string[], [] as Part[]];
+interface Source {
+  /** Where relative paths are looked for, in order. */
+  folders: readonly string[];
+  /** Why a file may not be attached, if it may not. */
+  refusal(path: string): string | undefined;
+}
+
+async function attach(text: string, session: Session, tools: ToolContext, source: Source): Promise<Attached> {
+  const { hub, cwd, project } = session.workspace;
+  const parts = new Map<string, Part>();
+  const files: string[] = [];
   const mentions = new Map([...text.matchAll(MENTION)].map((match) => [match[0], match]));
-  for (const [, quoted, bare = '', from, to] of [...mentions.values()].slice(0, 5 * MAX_MENTIONS)) {
+  for (const [, quoted, bare = '', from, to = from] of [...mentions.values()].slice(0, MAX_CANDIDATES)) {
     const name = quoted ?? bare;
-    const server = workspace.hub.servers().find((server) => name.startsWith(`${server.name}:`))?.name;
-    const path = server ? undefined : await fileNamed(name, session);
-    if (!server && !path) continue;
+    const server = hub.servers().find((each) => name.startsWith(`${each.name}:`))?.name;
+    const path = server ? undefined : await fileNamed(name, source.folders, project.place.home);
+    const key = [path ?? name, from, to].join();
+    if ((!server && !path) || parts.has(key)) continue;
     try {
-      if (parts.length === MAX_MENTIONS) throw new Error(`A message may mention ${MAX_MENTIONS} files.`);
-      if (server)
-        parts.push(
-          cappedPart(
-            session,
-            name,
-            await workspace.hub.readResource(server, name.slice(server.length + 1), tools.signal),
-          ),
-        );
-      if (!path) continue;
-      if (workspace.denies(path)) throw new Error('A deny rule covers it.');
-      files.push(path);
-      const range = from ? { offset: Number(from), limit: Math.max(1, Number(to ?? from) - Number(from) + 1) } : {};
-      const { content } = await readTool.run({ file_path: path, ...range }, { ...tools, callId: '' });
-      parts.push(cappedPart(session, path, content));
+      if (parts.size === MAX_ATTACHED) throw new Error(`A message may mention ${MAX_ATTACHED} files.`);
+      if (server) {
+        const uri = name.slice(server.length + 1).replace(/[.,;!?]+$/, '');
+        parts.set(key, cappedPart(session, `${server}:${uri}`, await hub.readResource(server, uri, tools.signal)));
+      } else if (path) {
+        const refusal = source.refusal(path);
+        if (refusal) throw new Error(refusal);
+        files.push(path);
+        const range = from && { offset: Number(from), limit: Math.max(1, Number(to) - Number(from) + 1) };
+        const { content } = await readTool.run({ file_path: path, ...range }, { ...tools, callId: '' });
+        parts.set(key, cappedPart(session, path, content));
+      }
     } catch (error) {
-      thread.notify('warning', `${path ? shortPath(path, workspace.cwd) : name} was not attached. ${messageOf(error)}`);
+      session.thread.notify('warning', `${path ? shortPath(path, cwd) : name} was not attached. ${messageOf(error)}`);
     }
   }
-  return { files, parts };
+  return { files, parts: [...parts.values()] };
 }
+
+/** The model reads a file that exists before it changes it, but a new file's rules have to come before the write. */
+async function filesToCreate(text: string, cwd: string): Promise<string[]> {
+  const named = new Set(Array.from(text.matchAll(PATH_WORD), ([, name = '']) => name));
+  const paths = [...named].slice(0, MAX_CANDIDATES).map((name) => resolve(cwd, name));
+  const found = await Promise.all(paths.map(statsOf));
+  return paths.filter((_, i) => !found[i]);
+}
+
+/** The user may attach any file that no deny rule covers. */
+export async function mentionsIn(text: string, session: Session, tools: ToolContext): Promise<Attached> {
+  const { workspace } = session;
+  const refusal = (path: string) => (workspace.denies(path) ? 'A deny rule covers it.' : undefined);
+  const folders = workspace.project.place.roots;
+  const { parts, files } = await attach(text, session, tools, { folders, refusal });
+  return { parts, files: [...files, ...(await filesToCreate(text, workspace.cwd))] };
+}
+
+/** A skill is not the user's word, so it attaches only what Read would get unasked. */
+export const mentionsInSkill = (text: string, folder: string, session: Session, tools: ToolContext) =>
+  attach(text, session, tools, {
+    folders: [tools.cwd, folder],
+    refusal(path) {
+      const verdict = decide({ tool: 'Read', input: { file_path: path }, kind: 'read', path }, tools.policy());
+      return verdict.behavior === 'allow' ? undefined : verdict.reason;
+    },
+  });

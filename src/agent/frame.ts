@@ -1,39 +1,60 @@
 // Layers 1 to 4, made from the project as it is now.
 import type { Frame, Part } from '../conversation/entries';
-import { deferredPart, factPart, listingPart, serverPart, sourcePart } from '../prompt/parts';
+import type { Project } from '../project/types';
+import { deferredPart, factPart, listingPart, listsName, serverPart, sourcePart } from '../prompt/parts';
 import { SYSTEM_PROMPT } from '../prompt/system';
-import { schemaOf } from '../tools/tool';
+import { schemaOf, type Tool } from '../tools/tool';
 import { subagentTypes } from './subagent-types';
 import type { Workspace } from './workspace';
 
 /** Past this many characters, the remaining skills are listed by name alone. */
 const SKILL_LISTING_CHARS = 20_000;
 
-function skillListing({ project }: Workspace): Part[] {
+function listedSkills({ skills }: Project) {
   let room = SKILL_LISTING_CHARS;
-  const skills = project.skills
+  return skills
     .filter((skill) => skill.modelInvocable)
     .map(({ name, description }) => ({ name, description: (room -= description.length) < 0 ? '' : description }));
-  return skills.length ? [listingPart('Skills', skills)] : [];
 }
 
-/** Parts that may also arrive later, when a server connects or a document is attached. */
-export const arrivingParts = ({ hub, knowledge }: Workspace, knowledgeTokens: number): Part[] => [
-  ...hub.servers().flatMap(({ name, instructions }) => (instructions ? [serverPart(name, instructions)] : [])),
-  ...knowledge.parts(knowledgeTokens),
-];
+/** The skills and subagents that `tools` can reach, less those that `have` lists already. */
+export function listings(project: Project, tools: ReadonlyMap<string, Tool>, have: readonly Part[] = []): Part[] {
+  const listing = (...[label, items]: Parameters<typeof listingPart>) => {
+    const earlier = have.filter((part) => part.kind === 'listing' && part.label === label);
+    const fresh = items.filter(({ name }) => !earlier.some((part) => listsName(part, name)));
+    return fresh.length ? [listingPart(label, fresh)] : [];
+  };
+  return [
+    ...(tools.has('Skill') ? listing('Skills', listedSkills(project)) : []),
+    ...(tools.has('Agent') ? listing('Subagents', subagentTypes(project)) : []),
+  ];
+}
+
+export const serverParts = ({ hub }: Workspace): Part[] =>
+  hub.servers().flatMap(({ name, instructions }) => (instructions ? [serverPart(name, instructions)] : []));
+
+/** L3, and the parts that say what those tools can load. */
+export function toolLayer(project: Project, given: ReadonlyMap<string, Tool>): Omit<Frame, 'system'> {
+  // Without ToolSearch, nothing could load a deferred tool.
+  const tools = [...given.values()].map((tool) =>
+    schemaOf(given.has('ToolSearch') ? tool : { ...tool, deferred: false }),
+  );
+  const deferred = tools.filter((tool) => tool.deferred);
+  return { tools, parts: [...listings(project, given), ...(deferred.length ? [deferredPart(deferred)] : [])] };
+}
 
 export function frameOf(workspace: Workspace, knowledgeTokens: number): Frame {
-  const { project } = workspace;
-  const tools = [...workspace.tools().values()].map(schemaOf);
-  const deferred = tools.filter((tool) => tool.deferred);
-  const parts = [
-    ...project.sources.map(sourcePart),
-    ...(project.memory ? [factPart('Memory folder', `Memory folder: ${project.memory.dir}`)] : []),
-    ...skillListing(workspace),
-    ...(workspace.tools().has('Agent') ? [listingPart('Subagents', subagentTypes(project))] : []),
-    ...(deferred.length ? [deferredPart(deferred)] : []),
-    ...arrivingParts(workspace, knowledgeTokens),
-  ];
-  return { system: SYSTEM_PROMPT, tools, parts };
+  const { project, knowledge } = workspace;
+  const { tools, parts } = toolLayer(project, workspace.tools());
+  return {
+    system: SYSTEM_PROMPT,
+    tools,
+    parts: [
+      ...project.sources.map(sourcePart),
+      ...(project.memory ? [factPart('Memory folder', `Memory folder: ${project.memory.dir}`)] : []),
+      ...parts,
+      ...serverParts(workspace),
+      ...knowledge.parts(knowledgeTokens),
+    ],
+  };
 }

@@ -10,7 +10,11 @@ const DEBOUNCE_MS = 300;
 
 function inputOf({ thread, workspace, file, host, shared }: Session) {
   const { log, choices, prompt } = thread;
-  const usage = log.last('request', ({ purpose }) => purpose === 'step')?.usage;
+  // The last request's figures say nothing about the context that a compaction left.
+  const latest = log.branch.findLast(
+    (entry) => entry.type === 'compaction' || (entry.type === 'request' && entry.purpose === 'step'),
+  );
+  const usage = latest?.type === 'request' ? latest.usage : undefined;
   const used = usage ? (100 * promptTokens(usage)) / prompt.can.window : null;
   const report = usageReport(log.all, host.options().prices);
   const warmth = thread.historyWarmth();

@@ -5,20 +5,23 @@ import { Recall } from '../context/recall';
 import type { Frame, Part } from '../conversation/entries';
 import { Log } from '../conversation/log';
 import { resolveModel } from '../model/capabilities';
-import { deferredPart, guidancePart, hookPart, skillPart, sourcePart } from '../prompt/parts';
+import { folderOf } from '../project/skills';
+import { guidancePart, skillPart, sourcePart } from '../prompt/parts';
 import { subagentPrompt } from '../prompt/system';
 import { LAST_STEP } from '../prompt/wording';
+import { messageOf } from '../system/errors';
+import { decide as permit } from '../tools/permissions/decide';
 import { targetOf } from '../tools/target';
-import { type AgentInput, schemaOf, type Tool, type ToolOutput } from '../tools/tool';
+import type { AgentInput, Tool, ToolOutput } from '../tools/tool';
 import { plural } from '../view/format';
 import { sumUsd } from '../view/usage';
 import { environmentOf } from './environment';
 import { exchange } from './exchange';
 import { situationOf } from './folding';
-import { runHook } from './hooks';
+import { toolLayer } from './frame';
+import { stopHooks } from './hooks';
 import { type Driver, runLoop } from './loop';
 import type { Session } from './session';
-import { folderOf } from './skills';
 import { type SubagentType, subagentTypes } from './subagent-types';
 import { Thread } from './thread';
 import { type Caller, runStepCalls } from './tool-calls';
@@ -37,54 +40,50 @@ function toolsFor({ workspace }: Session, { tools, disallowedTools }: SubagentTy
     (tool) =>
       tool.name === 'Recall' || ((!tools || lists(tools, tool)) && !lists([...disallowedTools, ...PARENT_ONLY], tool)),
   );
-  // A definition that names its tools gets them whole, since it may lack ToolSearch.
-  return new Map(given.map((tool) => [tool.name, tools ? { ...tool, deferred: false } : tool]));
+  return new Map(given.map((tool) => [tool.name, tool]));
 }
 
 function frameFor({ workspace: { project } }: Session, type: SubagentType, given: Map<string, Tool>): Frame {
-  const tools = [...given.values()].map(schemaOf);
-  const deferred = tools.filter((tool) => tool.deferred);
+  const { tools, parts: listings } = toolLayer(project, given);
   const parts = [
     ...(type.omitInstructions ? [] : project.sources.filter(({ kind }) => kind !== 'memory').map(sourcePart)),
     ...project.skills
       .filter(({ name }) => type.skills.includes(name))
       .map((skill) => skillPart(skill.name, folderOf(skill), skill.body)),
-    ...(deferred.length ? [deferredPart(deferred)] : []),
+    ...listings,
   ];
   return { system: subagentPrompt(type.prompt), tools, parts };
 }
 
-export async function runSubagent(
-  session: Session,
-  parent: Caller,
-  input: AgentInput,
-  callId: string,
-): Promise<ToolOutput> {
-  const { host, workspace } = session;
-  const types = subagentTypes(workspace.project);
-  const type = types.find(
-    ({ name }) => name.toLowerCase() === (input.subagent_type || 'general-purpose').toLowerCase(),
-  );
+/** A forked skill gets here without an Agent call, so deny rules are looked at again. */
+function typeFor(session: Session, input: AgentInput): SubagentType {
+  const types = subagentTypes(session.workspace.project);
+  const type = types.find(({ name }) => name === (input.subagent_type || 'general-purpose'));
   if (!type) throw new Error(`There is no such subagent. The types are: ${types.map(({ name }) => name).join(', ')}.`);
+  const verdict = permit({ tool: 'Agent', input, kind: 'named', name: type.name, readOnly: true }, session.policy());
+  if (verdict.behavior === 'deny') throw new Error(`Denied: ${verdict.reason}`);
+  return type;
+}
 
-  const tools = toolsFor(session, type);
-  const frame = frameFor(session, type, tools);
+/** Only its definition can give it another model or effort than the user chose. Its requests join the parent's bill. */
+async function threadFor(parent: Caller, type: SubagentType, frame: Frame): Promise<Thread> {
   const { around, choices } = parent.thread;
-  const named = [input.model, type.model].find((name) => name && name !== 'inherit');
-  const own = { ...choices, model: named ? resolveModel(named) : choices.model, effort: type.effort ?? choices.effort };
+  const own = {
+    ...choices,
+    model: type.model ? resolveModel(type.model) : choices.model,
+    effort: type.effort ?? choices.effort,
+  };
   await around.catalog()?.lookUp(own.model, parent.signal);
-  const log = new Log(() => host.now());
+  const log = new Log(() => around.host.now());
   // It is over in minutes, so the dearer 1-hour entries would never pay.
   const thread = new Thread(log, own, {
     ...around,
     draftFrame: () => frame,
     cacheSetting: () => around.cacheSetting() ?? '5m',
   });
-  const costs: (number | null)[] = [];
   log.onAppend((entry) => {
     if (entry.type !== 'request') return;
     const { model, messageId, startedAt, firstTokenMs, usage } = entry;
-    costs.push(thread.cost(usage));
     parent.thread.log.append({
       type: 'request',
       purpose: 'subagent',
@@ -98,7 +97,21 @@ export async function runSubagent(
   });
   log.append({ type: 'choices', ...own });
   log.append({ type: 'frame', frame });
-  log.append({ type: 'prompt', text: input.prompt.toWellFormed(), parts: await environmentOf(workspace, host.now()) });
+  return thread;
+}
+
+export async function runSubagent(
+  session: Session,
+  parent: Caller,
+  input: AgentInput,
+  callId: string,
+): Promise<ToolOutput> {
+  const { host, workspace } = session;
+  const type = typeFor(session, input);
+  const tools = toolsFor(session, type);
+  const thread = await threadFor(parent, type, frameFor(session, type, tools));
+  const parts = await environmentOf(workspace, host.now());
+  thread.log.append({ type: 'prompt', text: input.prompt.toWellFormed(), parts });
 
   const caller: Caller = {
     ...parent,
@@ -108,26 +121,30 @@ export async function runSubagent(
     tools: () => tools,
     progress: () => undefined,
     subagent: {
-      id: randomUUID(),
-      name: type.name,
+      identity: { agent_id: randomUUID(), agent_type: type.name },
       mode: type.readOnly ? 'plan' : undefined,
       omitInstructions: type.omitInstructions,
     },
   };
-  const report = await runLoop(
-    thread,
-    driverOf(session, caller, type, (line) => parent.progress(callId, `${line}\n`)),
-    parent.signal,
+  const driver = driverOf(session, caller, type, (line) => parent.progress(callId, `${line}\n`));
+  // A subagent that fails has still cost something, which the chat should show.
+  const { content, isError } = await runLoop(thread, driver, parent.signal).then(
+    (report) => ({ content: report, isError: false }),
+    (error: unknown) => (parent.signal.throwIfAborted(), { content: messageOf(error), isError: true }),
   );
-  const steps = costs.length;
+  const costs = thread.log.all.flatMap((entry) => (entry.type === 'request' ? [thread.cost(entry.usage)] : []));
   const folded = thread.context.shrinks.reduce((sum, { before, after }) => sum + before - after, 0);
-  const keptOut = Math.max(0, thread.prompt.tokens + folded - thread.estimator.text(report));
-  return { content: report, outcome: plural(steps, 'step'), subagent: { steps, usd: sumUsd(costs), keptOut } };
+  const keptOut = Math.max(0, thread.prompt.tokens + folded - thread.estimator.text(content));
+  const { model } = thread.choices;
+  const done = plural(costs.length, 'step') + (model === parent.thread.choices.model ? '' : ` on ${model}`);
+  const subagent = { steps: costs.length, usd: sumUsd(costs), keptOut };
+  return { content, isError, outcome: isError ? content : done, subagent };
 }
 
 function driverOf(session: Session, caller: Caller, type: SubagentType, show: (line: string) => void): Driver {
   const { thread, outbox, signal, subagent } = caller;
-  let [left, hookActive] = [type.maxTurns ?? MAX_STEPS, false];
+  const objections = stopHooks(session, signal, subagent?.identity);
+  let left = type.maxTurns ?? MAX_STEPS;
   return {
     step() {
       if (left-- < 0) throw new Error(`The subagent used up its ${type.maxTurns ?? MAX_STEPS} steps without a report.`);
@@ -148,16 +165,8 @@ function driverOf(session: Session, caller: Caller, type: SubagentType, show: (l
       await runStepCalls(session, caller, calls);
     },
     async goOn(reply) {
-      const input = {
-        agent_id: subagent?.id,
-        agent_type: type.name,
-        stop_hook_active: hookActive,
-        last_assistant_message: reply,
-      };
-      const { blocked } = await runHook(session, 'SubagentStop', input, signal);
-      hookActive = blocked !== undefined && left > 0;
-      if (hookActive) outbox.push(hookPart('SubagentStop', blocked ?? ''));
-      return hookActive;
+      outbox.push(...(await objections(reply)));
+      return outbox.length > 0 && left > 0;
     },
   };
 }

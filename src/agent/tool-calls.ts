@@ -2,22 +2,28 @@
 import type { Turn } from '../checkpoints/checkpoints';
 import type { Recall } from '../context/recall';
 import { resultsOf, visibleParts } from '../conversation/context';
-import type { Mode, Part, ToolCall } from '../conversation/entries';
+import type { FileTouch, Mode, Part, ToolCall } from '../conversation/entries';
 import { saveAllowRule } from '../project/settings-write';
 import { toolsOf } from '../prompt/layout';
-import { hookPart, skillPart } from '../prompt/parts';
+import { hookPart } from '../prompt/parts';
 import { SKILL_LOADED } from '../prompt/wording';
 import { messageOf } from '../system/errors';
+import { hashOf, loadFile } from '../tools/files/load';
 import type { Access } from '../tools/permissions/decide';
+import { filesNamedBy } from '../tools/permissions/shell/named-files';
 import { runCalls } from '../tools/pipeline';
+import { targetOf } from '../tools/target';
 import type { AgentInput, Tool, ToolContext, ToolOutput } from '../tools/tool';
 import { rulesFor, unseen } from './additions';
-import { runHook } from './hooks';
+import { commandLaunch, runHook } from './hooks';
+import { expectWrites } from './own-writes';
 import { runRecall } from './recall-tool';
 import type { Session } from './session';
-import { folderOf, invokeSkill } from './skills';
+import { invokeSkill, mayInvoke } from './skills';
 import type { Thread } from './thread';
 import { searchTools } from './tool-search';
+
+const MAX_COMMAND_FILES = 5;
 
 /** Who makes the calls: the main conversation or one of its subagents. */
 export interface Caller {
@@ -29,7 +35,8 @@ export interface Caller {
   tools(): ReadonlyMap<string, Tool>;
   progress(callId: string, text: string): void;
   spawn(input: AgentInput, callId: string): Promise<ToolOutput>;
-  subagent?: { id: string; name: string; mode?: Mode; omitInstructions: boolean };
+  /** `identity` is how hooks know it. */
+  subagent?: { identity: { agent_id: string; agent_type: string }; mode?: Mode; omitInstructions: boolean };
 }
 
 /** An edit is allowed for the conversation only; anything else is saved to the project's local settings. */
@@ -46,31 +53,57 @@ async function allowAlways(session: Session, rules: string[], { kind }: Access):
   }
 }
 
-async function useSkill(session: Session, caller: Caller, name: string, args: string): Promise<ToolOutput> {
-  const skill = session.workspace.project.skills.find((skill) => skill.name === name && skill.modelInvocable);
+const partsOf = ({ thread, outbox }: Caller) => [...visibleParts(thread.context), ...outbox];
+
+function queueRules({ workspace }: Session, caller: Caller, files: readonly string[]): void {
+  if (files.length && !caller.subagent?.omitInstructions)
+    caller.outbox.push(...rulesFor(workspace, files, partsOf(caller)));
+}
+
+async function useSkill(session: Session, caller: Caller, name: string, args: string, callId: string) {
+  const { workspace } = session;
+  await workspace.refresh();
+  const skill = workspace.project.skills.find((each) => each.name === name && mayInvoke(session, each));
   if (!skill) throw new Error(`There is no skill named ${name}.`);
-  const body = await invokeSkill(session, skill, args, caller.signal);
-  if (skill.forkAgent && !caller.subagent)
-    return caller.spawn({ description: name, prompt: body, subagent_type: skill.forkAgent }, '');
+  const { parts, files } = await invokeSkill(session, skill, { args, typed: false }, toolContextOf(session, caller));
+  if (skill.forkAgent && !caller.subagent) {
+    const prompt = parts.map(({ text }) => text).join('\n\n');
+    return caller.spawn({ description: name, prompt, subagent_type: skill.forkAgent }, callId);
+  }
   // As a part, unlike a result, it outlives folds and compaction.
-  caller.outbox.push(...unseen([skillPart(name, folderOf(skill), body)], visibleParts(caller.thread.context)));
+  caller.outbox.push(...unseen(parts, partsOf(caller)));
+  queueRules(session, caller, files);
   return { content: SKILL_LOADED, outcome: 'loaded' };
+}
+
+/** A command's files carry no line numbers, so they never count as known well enough to overwrite. */
+async function touchesOf(command: string, { files, policy }: Pick<ToolContext, 'files' | 'policy'>) {
+  const touches = filesNamedBy(command, policy())
+    .slice(0, MAX_COMMAND_FILES)
+    .map(async ({ path, changed }): Promise<FileTouch[]> => {
+      const bytes = await loadFile(path, files).catch(() => undefined);
+      return bytes ? [{ path, action: changed ? 'edited' : 'read', hash: hashOf(bytes) }] : [];
+    });
+  return (await Promise.all(touches)).flat();
 }
 
 export function toolContextOf(session: Session, caller: Caller): ToolContext {
   const { host, workspace, asks, shared } = session;
-  const { thread, signal, subagent, checkpoint } = caller;
+  const { thread, signal, subagent } = caller;
+  const policy = () => session.policy(subagent?.mode);
+  const commandTouches = new Map<string, FileTouch[]>();
+  /** Calls that write run one at a time, so there is at most one of these. */
+  let acknowledge: (() => Promise<void>) | undefined;
   const hook = async (
     event: 'PreToolUse' | 'PostToolUse',
     { id, name, input }: ToolCall,
     access: Access,
     more?: object,
   ) => {
-    const agent = subagent && { agent_id: subagent.id, agent_type: subagent.name };
     const outcome = await runHook(
       session,
       event,
-      { tool_name: name, tool_input: input, tool_use_id: id, ...agent, ...more },
+      { tool_name: name, tool_input: input, tool_use_id: id, ...subagent?.identity, ...more },
       signal,
       access,
     );
@@ -79,7 +112,7 @@ export function toolContextOf(session: Session, caller: Caller): ToolContext {
   };
   return {
     cwd: workspace.cwd,
-    launch: workspace.launch,
+    launch: commandLaunch(session),
     signal,
     files: host.files,
     diagnostics: host.diagnostics,
@@ -88,30 +121,45 @@ export function toolContextOf(session: Session, caller: Caller): ToolContext {
     },
     spillDir: workspace.spillDir,
     jobs: shared.jobs,
-    policy: () => session.policy(subagent?.mode),
-    ask: (ask, edit) => asks.ask(ask.kind === 'tool' ? { ...ask, subagent: subagent?.name } : ask, signal, edit),
+    policy,
+    ask: (ask, edit) =>
+      asks.ask(ask.kind === 'tool' ? { ...ask, subagent: subagent?.identity.agent_type } : ask, signal, edit),
     allowAlways: (rules, access) => allowAlways(session, rules, access),
     touches: (path) =>
       resultsOf(thread.context.messages).flatMap(({ files = [] }) => files.filter((touch) => touch.path === path)),
-    before: (call, access) => hook('PreToolUse', call, access),
-    after: (call, output, access) =>
-      hook('PostToolUse', call, access, { tool_response: output.response ?? output.content }),
-    beforeEdit: async (path) => checkpoint?.beforeEdit(path),
-    beforeCommand: async (command) => checkpoint?.beforeCommand(command),
+    before(call, access) {
+      acknowledge = undefined;
+      return hook('PreToolUse', call, access);
+    },
+    async after(call, output, access) {
+      const outcome = await hook('PostToolUse', call, access, { tool_response: output.response ?? output.content });
+      await acknowledge?.();
+      if (access.kind === 'command')
+        commandTouches.set(call.id, await touchesOf(access.command, { files: host.files, policy }));
+      return outcome;
+    },
+    async beforeEdit(path) {
+      await caller.checkpoint?.beforeEdit(path);
+      acknowledge = await expectWrites(session, [path], !subagent);
+    },
+    async beforeCommand(command) {
+      await caller.checkpoint?.beforeCommand(command);
+      const changed = filesNamedBy(command, policy()).flatMap((file) => (file.changed ? [file.path] : []));
+      acknowledge = await expectWrites(session, changed, false);
+    },
     progress: (callId, text) => caller.progress(callId, text),
-    record: (result) => void thread.log.append({ type: 'result', ...result }),
+    record(result) {
+      const files = commandTouches.get(result.callId);
+      thread.log.append({ type: 'result', ...result, ...(files?.length && { files }) });
+    },
     recall: (input) => runRecall(session, thread, caller.recall, input),
     searchTools(query) {
       const { context, can } = thread.prompt;
       const declared = context.frame ? toolsOf(context, context.frame, can) : [];
-      return Promise.resolve(
-        searchTools(
-          declared.filter(({ name, deferred }) => deferred && caller.tools().has(name)),
-          query,
-        ),
-      );
+      const loadable = declared.filter(({ name, deferred }) => deferred && caller.tools().has(name));
+      return Promise.resolve(searchTools(loadable, query));
     },
-    skill: (name, args) => useSkill(session, caller, name, args),
+    skill: (name, args, callId) => useSkill(session, caller, name, args, callId),
     subagent: (input, callId) => caller.spawn(input, callId),
     async approvePlan(plan) {
       const answer = await asks.ask({ kind: 'plan', plan }, signal);
@@ -122,20 +170,11 @@ export function toolContextOf(session: Session, caller: Caller): ToolContext {
   };
 }
 
-/** Runs one reply's calls, and queues the rules that their files call for. Resolves to the files that were changed. */
-export async function runStepCalls(session: Session, caller: Caller, calls: ToolCall[]): Promise<string[]> {
-  const { thread, outbox } = caller;
+/** Runs one reply's calls, and queues the rules that their files call for. */
+export async function runStepCalls(session: Session, caller: Caller, calls: ToolCall[]): Promise<void> {
   await runCalls(calls, caller.tools(), toolContextOf(session, caller));
-  const { context } = thread;
-  const touches = resultsOf(context.messages.slice(-1)).flatMap(({ files = [] }) => files);
-  if (touches.length && !caller.subagent?.omitInstructions) {
-    outbox.push(
-      ...rulesFor(
-        session.workspace,
-        touches.map(({ path }) => path),
-        [...visibleParts(context), ...outbox],
-      ),
-    );
-  }
-  return touches.filter(({ action }) => action !== 'read').map(({ path }) => path);
+  const touched = resultsOf(caller.thread.context.messages.slice(-1)).flatMap(({ files = [] }) => files);
+  // A call that failed counts too: after a look for a file that is not there, or a rejected write, comes the write.
+  const aimedAt = calls.flatMap((call) => targetOf(call, session.workspace.cwd).path ?? []);
+  queueRules(session, caller, [...touched.map(({ path }) => path), ...aimedAt.filter((path) => !path.includes('\0'))]);
 }

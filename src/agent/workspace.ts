@@ -1,23 +1,25 @@
 // The project as it is on disk now, with the servers and checkpoints that belong to it. It outlives conversations.
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Checkpoints } from '../checkpoints/checkpoints';
 import { Knowledge } from '../context/knowledge';
 import type { Mode } from '../conversation/entries';
 import { projectDir } from '../conversation/store';
 import { McpHub } from '../mcp/hub';
+import { stampOf } from '../project/disk';
 import { loadProject } from '../project/load';
+import { folderOf } from '../project/skills';
 import { readText } from '../project/text';
 import type { PermissionRule, Place, Project } from '../project/types';
 import { watchProject } from '../project/watch';
 import { messageOf } from '../system/errors';
 import type { Launch } from '../system/process';
 import { BUILTIN_TOOLS } from '../tools/builtin';
-import { externalTool } from '../tools/external';
 import { type Policy, readDenied, toolRemoved } from '../tools/permissions/decide';
 import type { Tool } from '../tools/tool';
 import { approvalsOf, standingOf } from './approvals';
 import type { Host } from './host';
 import { type Preferences, readPreferences, setPreference } from './preferences';
+import { serverTools } from './server-tools';
 
 const MAX_DOCUMENT_BYTES = 20 * 1024 * 1024;
 
@@ -47,6 +49,7 @@ export class Workspace {
   #watcher: ReturnType<typeof watchProject> | undefined;
   #loading: Promise<void> = Promise.resolve();
   #tools: { version: number; value: Map<string, Tool> } | undefined;
+  readonly #stamps = new Map<string, string>();
   #closed = false;
 
   /** `root` is the folder to work in, if not the workspace's first. */
@@ -91,9 +94,15 @@ export class Workspace {
     }));
   }
 
-  /** Resolves with the project up to date. Where it is watched, it already is. */
+  /** Reloads only if a file that loading looked at has changed. */
+  async refresh(): Promise<void> {
+    await this.#loading;
+    if (!this.project.catalog.disk.isCurrent()) await this.reload();
+  }
+
+  /** Resolves with everything up to date. A watcher's news may still be on its way, so that is not waited for. */
   current(): Promise<void> {
-    return this.#watcher ? this.#loading : this.reload();
+    return this.#watcher ? this.refresh() : this.reload();
   }
 
   async prefer(key: Parameters<typeof setPreference>[1], values: readonly string[], on: boolean): Promise<void> {
@@ -110,7 +119,7 @@ export class Workspace {
   policy(mode: Mode, extra: readonly PermissionRule[] = []): Policy {
     const { place, settings, memory, skills } = this.project;
     const memoryDirs = memory ? [memory.dir] : [];
-    const skillDirs = skills.filter(({ path }) => path.endsWith('SKILL.md')).map(({ path }) => dirname(path));
+    const skillDirs = skills.flatMap((skill) => folderOf(skill) ?? []);
     return {
       mode,
       rules: extra.length ? [...settings.permissions, ...extra] : settings.permissions,
@@ -131,12 +140,9 @@ export class Workspace {
     if (this.#tools?.version === this.version) return this.#tools.value;
     const { interactive, diagnostics } = this.host;
     const absent = [...(interactive ? [] : ['AskUserQuestion']), ...(diagnostics ? [] : ['Diagnostics'])];
-    // A server's own word that a tool only reads is no reason to run it unasked.
-    const served = this.hub
-      .tools()
-      .map(({ schema }) => externalTool(schema, false, (input, signal) => this.hub.call(schema.name, input, signal)));
-    const offered = [...BUILTIN_TOOLS, ...served].filter(
-      ({ name }) => !absent.includes(name) && !toolRemoved(name, this.project.settings.permissions),
+    const { permissions } = this.project.settings;
+    const offered = [...BUILTIN_TOOLS, ...serverTools(this.hub, permissions)].filter(
+      ({ name }) => !absent.includes(name) && !toolRemoved(name, permissions),
     );
     this.#tools = { version: this.version, value: new Map(offered.map((tool) => [tool.name, tool])) };
     return this.#tools.value;
@@ -152,22 +158,25 @@ export class Workspace {
     if (this.#closed) return;
     const { project, preferences } = this;
     this.hub.sync(project.mcpServers.filter((server) => standingOf(server, preferences) === 'on'));
-    const unreadable: typeof this.unreadable = [];
-    const documents = preferences.knowledge
-      .filter((path) => !this.denies(path))
-      .map((path) =>
-        readDocument(path).then(
-          (text) => [{ path, text }],
-          (error: unknown) => (
-            unreadable.push({ path, text: `A knowledge document was left out: ${messageOf(error)}` }),
-            []
-          ),
-        ),
-      );
-    this.knowledge.update((await Promise.all(documents)).flat());
-    this.unreadable = unreadable;
+    const read = await Promise.all(preferences.knowledge.map((path) => this.#document(path)));
+    this.knowledge.update(read.filter((document) => 'stamp' in document));
+    this.unreadable = read.filter((document) => !('stamp' in document));
     this.#watch();
     this.#changed();
+  }
+
+  /** A knowledge document, read again only once it has changed. Without a stamp, `text` says why it is left out. */
+  async #document(path: string): Promise<{ path: string; text: string; stamp?: string }> {
+    try {
+      if (this.denies(path)) throw new Error(`A deny rule covers ${path}.`);
+      const stamp = stampOf(path);
+      const known = this.#stamps.get(path) === stamp ? this.knowledge.text(path) : undefined;
+      const text = known ?? (await readDocument(path));
+      this.#stamps.set(path, stamp);
+      return { path, text, stamp };
+    } catch (error) {
+      return { path, text: `A knowledge document was left out: ${messageOf(error)}` };
+    }
   }
 
   #watch(): void {

@@ -2,6 +2,7 @@
 import type { Part } from '../conversation/entries';
 import { knowledgeIndexPart, knowledgePart } from '../prompt/parts';
 import { Estimator } from '../prompt/tokens';
+import { OUTDATED } from '../prompt/wording';
 import { SearchIndex, type SearchHit } from './search/index';
 
 export interface Document {
@@ -15,19 +16,34 @@ export class Knowledge {
 
   /** Sizes use the uncalibrated rates, so that the mode does not flip as those are learnt. */
   update(documents: readonly Document[]): void {
-    for (const { path } of this.documents) if (!documents.some((kept) => kept.path === path)) this.#index.remove(path);
+    const earlier = this.documents;
+    for (const { path } of earlier) if (!documents.some((kept) => kept.path === path)) this.#index.remove(path);
     for (const { path, text } of documents) this.#index.add(path, text);
-    this.documents = documents.map((document) => ({ ...document, tokens: new Estimator().text(document.text) }));
+    this.documents = documents.map(({ path, text }) => ({
+      path,
+      text,
+      tokens: earlier.find((known) => known.text === text)?.tokens ?? new Estimator().text(text),
+    }));
   }
 
   mode(budget: number): 'whole' | 'retrieval' {
     return this.documents.reduce((sum, { tokens }) => sum + tokens, 0) <= budget ? 'whole' : 'retrieval';
   }
 
-  parts(budget: number): Part[] {
-    return this.mode(budget) === 'whole'
-      ? this.documents.map(({ path, text }) => knowledgePart(path, text))
-      : [knowledgeIndexPart(this.documents.map(({ path }) => path))];
+  /** What the model should have. A copy among `have` cannot be taken out, so one that no longer holds is withdrawn. */
+  parts(budget: number, have: readonly Part[] = []): Part[] {
+    const whole = this.mode(budget) === 'whole';
+    const index = knowledgeIndexPart(this.documents.map(({ path }) => path));
+    const copies = new Map(have.filter(({ kind }) => kind === 'knowledge').map(({ label, text }) => [label, text]));
+    copies.delete(index.label);
+    const withdrawn = [...copies].filter(([path, copy]) => {
+      const text = this.text(path);
+      return text === undefined || (!whole && knowledgePart(path, text).text !== copy);
+    });
+    return [
+      ...withdrawn.map(([path]) => knowledgePart(path, OUTDATED)),
+      ...(whole ? this.documents.map(({ path, text }) => knowledgePart(path, text)) : [index]),
+    ];
   }
 
   /** A hit's id is its document's path. */

@@ -8,8 +8,9 @@ import { type Finding, TOP } from './problems';
 import { MIB, readTextSync, refuseBinary } from './text';
 import type { Place, Problem } from './types';
 
-/** Claude Code skips instruction files above this size. */
-const MAX_FILE_BYTES = 4 * MIB;
+const MAX_SETTINGS_BYTES = 4 * MIB;
+/** Some 400,000 tokens in every request. A larger file would also hold up the editor each time that it is read. */
+const MAX_MARKDOWN_BYTES = MIB;
 /** Bounds a walk that a link has led into some large tree. */
 const MAX_WALK_ENTRIES = 10_000;
 const NEVER_WALKED = new Set(['.git', 'node_modules']);
@@ -72,12 +73,12 @@ export class Disk {
 
   /** Undefined for a file that is missing, and for one that cannot be read, which is also reported. */
   read(path: string): string | undefined {
-    const text = this.readAny(path);
+    const text = this.readAny(path, MAX_MARKDOWN_BYTES);
     return text && this.attempt(path, () => refuseBinary(path, text));
   }
 
   /** Binary data too: a settings file that a crash has padded with zeros still holds its deny rules. */
-  readAny(path: string, maxBytes = MAX_FILE_BYTES): string | undefined {
+  readAny(path: string, maxBytes = MAX_SETTINGS_BYTES): string | undefined {
     if (this.look(path) === undefined) return undefined;
     return this.attempt(path, () => readTextSync(path, maxBytes));
   }

@@ -2,7 +2,7 @@
 import { type Disk, realPath } from './disk';
 import { type Document, parseDocument } from './front-matter';
 import { type Gate, isProjects } from './gate';
-import { withoutComments } from './markdown';
+import { MAX_SCANNED, scannedPart, withoutComments } from './markdown';
 import { type Mention, mentionsIn } from './mentions';
 import { isInside, pathsOf, resolveFrom } from './paths';
 import { lineSpan, TOP } from './problems';
@@ -23,15 +23,20 @@ export interface Reader {
   gate: Gate;
 }
 
-function reportSize(disk: Disk, { path, content }: Source): void {
-  const lines = content.split('\n').length;
-  if (lines <= ADVISED_LINES && content.length <= ADVISED_CHARACTERS) return;
-  const size = `${lines.toLocaleString('en')} lines, ${content.length.toLocaleString('en')} characters`;
-  disk.report(path, {
-    span: TOP,
-    severity: content.length > ADVISED_CHARACTERS ? 'warning' : 'info',
-    message: `This file is long (${size}) and every request pays for it once it is loaded. Move parts into scoped rules or skills.`,
-  });
+function reportSize(disk: Disk, { path, content }: Source, body: string): void {
+  const count = (n: number) => n.toLocaleString('en');
+  const advice = 'every request pays for it once it is loaded. Move parts into scoped rules or skills.';
+  if (scannedPart(body).length < body.length) {
+    const limit = `${count(MAX_SCANNED.lines)} lines or ${count(MAX_SCANNED.characters)} characters`;
+    const message = `This file is so long that imports and comments count only in its first ${limit}, and ${advice}`;
+    return disk.report(path, { span: TOP, severity: 'warning', message });
+  }
+  const large = content.length > ADVISED_CHARACTERS;
+  const lines = content.split('\n', ADVISED_LINES + 1).length;
+  if (!large && lines <= ADVISED_LINES) return;
+  const size = large ? `${count(content.length)} characters` : `${count(content.split('\n').length)} lines`;
+  const message = `This file is long (${size}) and ${advice}`;
+  disk.report(path, { span: TOP, severity: large ? 'warning' : 'info', message });
 }
 
 /** The file that a mention names: from the importing file or, failing that, from the top of its workspace folder. */
@@ -84,7 +89,7 @@ export function withImports({ disk, gate }: Reader, file: Omit<Source, 'content'
   const queue = [{ source: { ...file, content: withoutComments(document.body) }, body: document.body, hops: 0 }];
   const visited = new Set([realPath(file.path)]);
   for (const { source, body, hops } of queue) {
-    reportSize(disk, source);
+    reportSize(disk, source, body);
     for (const { path, span } of importsOf(disk, source, body)) {
       if (visited.has(realPath(path)) || gate.excludes(path, file.scope)) continue;
       if (hops === MAX_HOPS || queue.length > MAX_IMPORTS) {

@@ -11,6 +11,13 @@ const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const INDENTED = /^(?: {4}|\t)/;
 
+/** Scanning more would hold up the editor. An instruction file is advised to stay under 200 lines. */
+export const MAX_SCANNED = { lines: 5000, characters: 200_000 };
+
+/** The start of a file, in which comments and imports are recognised. The rest is plain text. */
+export const scannedPart = (markdown: string): string =>
+  markdown.slice(0, MAX_SCANNED.characters).split('\n', MAX_SCANNED.lines).join('\n');
+
 /** Where the comments that open a line end; -1 when the last of them goes on to the next line. */
 function afterComments(line: string, startsInside: boolean): number {
   const opening = /\s*<!--/y;
@@ -56,14 +63,15 @@ function* scan(markdown: string): Generator<Line> {
 
 /** Leaves no trace of a block comment, not even the blank line that set it apart. */
 export function withoutComments(markdown: string): string {
-  if (!markdown.includes('<!--')) return markdown.trim();
+  const start = scannedPart(markdown);
+  if (!start.includes('<!--')) return markdown.trim();
   const kept: string[] = [];
   let afterComment = false;
-  for (const { text } of scan(markdown)) {
+  for (const { text } of scan(start)) {
     if (text !== undefined && (text.trim() || !afterComment || kept.at(-1)?.trim())) kept.push(text);
     afterComment = text === undefined;
   }
-  return kept.join('\n').trim();
+  return (kept.join('\n') + markdown.slice(start.length)).trim();
 }
 
 const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
@@ -73,7 +81,7 @@ const SPAN_OR_COMMENT =
 
 /** The file's lines with all code and comments blanked out, so that what is left keeps its position. */
 export const proseLines = (markdown: string): string[] =>
-  Array.from(scan(markdown), (line) => line.prose)
+  Array.from(scan(scannedPart(markdown)), (line) => line.prose)
     .join('\n')
     .replace(SPAN_OR_COMMENT, blank)
     .split('\n');

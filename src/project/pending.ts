@@ -15,13 +15,18 @@ function currentSources({ catalog, sources }: Project, paths: Iterable<string>):
 export const currentSource = (project: Project, path: string): Source | undefined =>
   currentSources(project, [path]).get(path);
 
+/** Past this, comparing line by line would hold up the editor, so any difference counts. */
+const MAX_COMPARED_CHARS = 200_000;
+
 /** Blank lines and trailing spaces say nothing to the model, and adding a comment tends to add some. */
 const wordingOf = (content: string | null): string | undefined =>
-  content
-    ?.split('\n')
-    .map((line) => line.trimEnd())
-    .filter(Boolean)
-    .join('\n');
+  content === null || content.length > MAX_COMPARED_CHARS
+    ? (content ?? undefined)
+    : content
+        .split('\n')
+        .map((line) => line.trimEnd())
+        .filter(Boolean)
+        .join('\n');
 
 function kindOfGone({ memory }: Project, path: string): Source['kind'] {
   if (path === memory?.index) return 'memory';

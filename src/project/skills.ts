@@ -8,6 +8,10 @@ export interface SkillVariables {
   effort?: string | null;
 }
 
+/** Undefined for a command, which is a single file. */
+export const folderOf = ({ path }: Skill): string | undefined =>
+  /[\\/]skill\.md$/i.test(path) ? dirname(path) : undefined;
+
 const COMMAND = /^```![ \t]*\n([^]*?)\n```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/gm;
 const PLACEHOLDER = /\\\$(?=\w)|\$\{(CLAUDE_\w+)\}|\$ARGUMENTS\[(\d+)\]|\$(\w+)/g;
 const WORD = /(?:"(?:[^"\\]|\\.)*"|(?<![\p{L}\p{N}])'[^']*'|\\.|\S)+/gu;

@@ -1,9 +1,11 @@
 // The one place where a file's bytes become text.
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
 export const MIB = 1024 * 1024;
+const SLICE_CHARS = 100_000;
 
 /** Runs before the file is opened, since opening a pipe would wait for ever. */
 function checkReadable(path: string, stats: Stats, maxBytes: number): void {
@@ -29,8 +31,18 @@ export async function readVerbatim(path: string, maxBytes: number): Promise<stri
 }
 
 /** Without byte order mark or carriage returns. Rejects, naming the cause, a binary, oversized or unreadable file. */
-export const readText = async (path: string, maxBytes: number): Promise<string> =>
-  withLineFeeds(await readVerbatim(path, maxBytes));
+export async function readText(path: string, maxBytes: number): Promise<string> {
+  const text = await readVerbatim(path, maxBytes);
+  if (!text.includes('\r')) return text;
+  // In slices that end with a line, since a document of megabytes would hold up the editor.
+  const slices: string[] = [];
+  for (let from = 0; from < text.length; await setImmediate()) {
+    const to = text.indexOf('\n', from + SLICE_CHARS) + 1 || text.length;
+    slices.push(withLineFeeds(text.slice(from, to)));
+    from = to;
+  }
+  return slices.join('');
+}
 
 /** Binary data is left for the caller to refuse or to salvage. */
 export function readTextSync(path: string, maxBytes: number): string {

@@ -2,7 +2,10 @@
 import { createPatch, OMIT_HEADERS } from 'diff';
 import type { ImageBlock, Part, Todo, ToolSchema } from '../conversation/entries';
 import type { Activation, PendingChange, Source } from '../project/types';
-import { tag } from './wording';
+import { OUTDATED, tag } from './wording';
+
+/** Splitting more than this into lines would hold up the editor. */
+const MAX_DIFF_CHARS = 1_000_000;
 
 const layerOf = (kind: Source['kind']) => (kind === 'memory' ? 'L4' : 'L2');
 
@@ -20,29 +23,36 @@ export const activationPart = ({ source, pattern, file }: Activation): Part => (
   trigger: { pattern, file },
 });
 
-/** Records what a file holds now without sending it, since the model has just written it. */
-export const writtenPart = ({ kind, path, after }: PendingChange): Part => ({
-  kind: 'change',
-  layer: layerOf(kind),
-  label: path,
-  text: '',
-  file: { path, content: after },
-});
+const patchOf = ({ path, before, after }: PendingChange): string | undefined =>
+  (before?.length ?? 0) + (after?.length ?? 0) > MAX_DIFF_CHARS
+    ? undefined
+    : createPatch(path, `${before?.trimEnd() ?? ''}\n`, `${after?.trimEnd() ?? ''}\n`, '', '', {
+        context: 2,
+        headerOptions: OMIT_HEADERS,
+        timeout: 20,
+      });
 
-export const diffOf = ({ path, before, after }: PendingChange): string =>
-  createPatch(path, `${before?.trimEnd() ?? ''}\n`, `${after?.trimEnd() ?? ''}\n`, '', '', {
-    context: 2,
-    headerOptions: OMIT_HEADERS,
-    timeout: 30,
-  }) ?? 'Too many changes to show.';
+export const diffOf = (change: PendingChange): string => patchOf(change) ?? 'Too large a change to show.';
+
+const aboutFile = ({ kind, path }: PendingChange, text: string) =>
+  tag(kind === 'memory' ? 'memory' : 'instructions', text, { file: path });
 
 export function changePart(change: PendingChange): Part {
   const { kind, path, before, after } = change;
   const what =
     after === null
-      ? 'This file no longer applies. Disregard the earlier copy.'
+      ? `This file no longer applies. ${OUTDATED}`
       : `${before === null ? 'This file is new.' : 'This supersedes the earlier copy of this file.'}\n\n${after.trim()}`;
-  return { ...writtenPart(change), text: tag(kind === 'memory' ? 'memory' : 'instructions', what, { file: path }) };
+  const text = aboutFile(change, what);
+  return { kind: 'change', layer: layerOf(kind), label: path, text, file: { path, content: after } };
+}
+
+/** Records what a file holds now. Nothing is sent while the model can still see the call that wrote it. */
+export function writtenPart(change: PendingChange): Part {
+  const part = changePart(change);
+  const patch = patchOf(change);
+  const brief = patch && aboutFile(change, `You changed this file:\n${patch.trimEnd()}`);
+  return { ...part, text: '', onceFolded: brief && brief.length < part.text.length ? brief : part.text };
 }
 
 /** A later fact with the same label replaces the earlier one. */
@@ -136,13 +146,31 @@ export const listingPart = (
   text: tag(label.toLowerCase(), items.map(({ name, description }) => `- ${name}: ${description}`).join('\n')),
 });
 
+export const listsName = (listing: Part, name: string): boolean => listing.text.includes(`\n- ${name}: `);
+
 /** One line for each server, so that its prefix is paid for once. */
-export function deferredPart(tools: readonly ToolSchema[]): Part {
+function nameLines(tools: readonly ToolSchema[]): { prefix: string; line: string }[] {
   const byPrefix = new Map<string, string[]>();
   for (const { name } of tools) {
     const prefix = /^mcp__.+?__/.exec(name)?.[0] ?? '';
     if (!byPrefix.get(prefix)?.push(name.slice(prefix.length))) byPrefix.set(prefix, [name.slice(prefix.length)]);
   }
-  const lines = [...byPrefix].map(([prefix, names]) => (prefix ? `${prefix}{${names.join(',')}}` : names.join(', ')));
-  return { kind: 'listing', layer: 'L3', label: 'Deferred tool names', text: tag('deferred_tools', lines.join('\n')) };
+  return [...byPrefix].map(([prefix, names]) => ({
+    prefix,
+    line: prefix ? `${prefix}{${names.join(',')}}` : names.join(', '),
+  }));
 }
+
+const namesPart = (label: string, names: string): Part => ({
+  kind: 'listing',
+  layer: 'L3',
+  label,
+  text: tag('deferred_tools', names),
+});
+
+export const deferredPart = (tools: readonly ToolSchema[]): Part =>
+  namesPart('Deferred tool names', Array.from(nameLines(tools), ({ line }) => line).join('\n'));
+
+/** One part for each server, so that one's arrival does not repeat another's names. */
+export const lateToolParts = (tools: readonly ToolSchema[]): Part[] =>
+  nameLines(tools).map(({ prefix, line }) => namesPart(`Late tool names ${prefix}`.trim(), line));

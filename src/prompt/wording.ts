@@ -65,8 +65,14 @@ export const NOBODY_TO_ASK = 'This needs approval, and nobody can be asked in th
 export const jobEnded = (id: string, command: string, outcome: string): string =>
   `The background command ${id} (${command.slice(0, 80)}) has ended: ${outcome}.`;
 
-export const forkedSkill = (agent: string, body: string): string =>
-  `Do not do this yourself: give it, word for word, to a "${agent}" subagent with Agent.\n\n${body}`;
+export const forkedSkill = (name: string): string =>
+  `Call Skill with skill "${name}" and the user's arguments as args. It runs in a subagent: pass on its report.`;
+
+export const SKILL_AGAIN = 'Follow that skill again, as it is given above.';
+
+export const RESOURCE_TOOL = "Reads a resource of an MCP server. Without a uri, lists the servers' resources.";
+
+export const OUTDATED = 'Disregard the earlier copy of this file.';
 
 export const memoryOverLimit = (lines: number): string =>
   `MEMORY.md is over its limit: its last ${lines} lines will not load. Shorten it, moving detail into topic files.`;

@@ -1,27 +1,17 @@
 import assert from 'node:assert/strict';
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { pathToFileURL } from 'node:url';
+import { EVERYTHING, serveEverything } from '../support/everything';
 import { until } from '../support/files';
 import { closeHubs, config, connected, stdio, textOf } from './support';
 
-const SERVER = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
-/** The server has no option for its address, and would listen on every interface. */
-const LOOPBACK_ONLY = `data:text/javascript,import { Server } from 'node:net';
-  const { listen } = Server.prototype;
-  Server.prototype.listen = function (port) {
-    return listen.call(this, Number(port), '127.0.0.1', () => process.send(this.address().port));
-  };`;
-
 const children: ChildProcess[] = [];
 async function serve(mode: string, port = 0) {
-  const child = spawn(process.execPath, ['--import', LOOPBACK_ONLY, SERVER, mode], {
-    env: { PORT: String(port) },
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  });
-  children.push(child);
-  return { child, port: (await once(child, 'message'))[0] as number };
+  const served = await serveEverything(mode, port);
+  children.push(served.child);
+  return served;
 }
 const remote = (type: 'http' | 'sse', port: number, headers = {}) =>
   config('all', { type, url: `http://127.0.0.1:${port}/${type === 'http' ? 'mcp' : 'sse'}`, headers });
@@ -32,7 +22,7 @@ async function stopAll() {
 }
 
 const WAYS = {
-  stdio: async () => stdio('all', [SERVER, 'stdio']),
+  stdio: async () => stdio('all', [EVERYTHING, 'stdio']),
   HTTP: async () => remote('http', (await serve('streamableHttp')).port),
   SSE: async () => remote('sse', (await serve('sse')).port),
 };

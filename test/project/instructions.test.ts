@@ -109,7 +109,7 @@ describe('instruction files', () => {
   it('that cannot be read are named, and cost no other file', async () => {
     const space = await workspace({
       'app/CLAUDE.md': new Uint8Array([80, 75, 3, 4, 0, 0]),
-      'app/.claude/CLAUDE.md': 'x'.repeat(4 * 1024 * 1024 + 1),
+      'app/.claude/CLAUDE.md': 'x'.repeat(1024 * 1024 + 1),
       'app/.claude/rules/loop.md': { symlink: 'loop.md' },
       'app/.claude/rules/team': { symlink: 'gone' },
       'app/.claude/rules/again': { symlink: '.' },
@@ -119,7 +119,7 @@ describe('instruction files', () => {
     execFileSync('mkfifo', [space.at('app/.claude/rules/pipe.md')]);
     await space.reload();
     assert.deepEqual(space.started(), ['app/.claude/rules/long.md', 'app/CLAUDE.local.md']);
-    for (const cause of [/binary/, /limit of 4 MiB/, /ELOOP/, /leads nowhere/, /regular file/, /201 lines/])
+    for (const cause of [/binary/, /limit of 1 MiB/, /ELOOP/, /leads nowhere/, /regular file/, /201 lines/])
       assert.match(space.messages(), cause);
     assert.equal(space.project.rules.filter(({ broken }) => broken).length, 2);
   });
@@ -137,6 +137,18 @@ describe('instruction files', () => {
       });
       assert.equal(space.project.sources[0].content, 'Fine.');
     }
+  });
+
+  it('are searched for imports and comments up to a limit, past which a warning says so', async () => {
+    const space = await workspace({
+      'app/CLAUDE.md': `<!-- early -->\n@early.md\n${'A line.\n'.repeat(5000)}@late.md\nThe end.`,
+      'app/early.md': 'Early.',
+      'app/late.md': 'Late.',
+    });
+    const [first, ...imported] = space.project.sources.map(({ content }) => content);
+    assert.ok(first.startsWith('@early.md') && first.endsWith('A line.\n@late.md\nThe end.'));
+    assert.deepEqual(imported, ['Early.']);
+    assert.match(space.project.problems[0].message, /only in its first 5,000 lines/);
   });
 
   it('lose their block comments, but not those in code or left open', () => {
