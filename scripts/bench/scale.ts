@@ -1,12 +1,11 @@
 // Shows how Strata's own work grows with the length of a conversation and with the size of a workspace.
 import { ok, strictEqual } from 'node:assert';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { Bench } from './scale/bench';
 
 const MARATHON_STEPS = 430;
@@ -14,21 +13,17 @@ const TURN_STEPS = 10;
 const MEASURED_TURNS = 4;
 const RULES = 500;
 const FILES_PER_FOLDER = 200;
-const FOLDED_TOKENS = 1_000_000;
 
 /** The time that a user takes to read and type before the first search. */
 const PAUSE_MS = 8000;
-
-setFlagsFromString('--expose-gc');
-const collectGarbage = runInNewContext('gc') as () => void;
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'strata-scale-')));
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 type Figures = Record<string, number>;
 
-function makeWorkspace(name: string, rules: number, folders: number): string {
-  const root = join(top, name);
+function makeWorkspace(rules: number, folders: number): string {
+  const root = join(top, 'project');
   mkdirSync(join(root, '.claude/rules'), { recursive: true });
   for (let i = 0; i < rules; i++) {
     const text = `---\npaths: ["packages/p${i}/**/*.ts"]\n---\n${'Keep to the conventions here.\n'.repeat(20)}`;
@@ -55,7 +50,7 @@ async function timed(action: () => unknown): Promise<{ ms: number; block: number
 }
 
 function heapMegabytes(): number {
-  collectGarbage();
+  global.gc?.();
   return process.memoryUsage().heapUsed / 2 ** 20;
 }
 
@@ -84,7 +79,7 @@ async function switchingTabs(bench: Bench): Promise<Figures> {
 }
 
 async function atLength(steps: number): Promise<Figures> {
-  const bench = await Bench.start(makeWorkspace(`steps-${steps}`, RULES, 0));
+  const bench = await Bench.start(makeWorkspace(RULES, 0));
   for (let done = 0; done < steps; done += TURN_STEPS) await bench.turn(TURN_STEPS);
   const running = { ...(await stepping(bench)), ...(await switchingTabs(bench)) };
   await bench.closeWindow();
@@ -107,30 +102,30 @@ async function atLength(steps: number): Promise<Figures> {
   return figures;
 }
 
-async function amongFiles(folders: number): Promise<Figures> {
-  const bench = await Bench.start(makeWorkspace(`folders-${folders}`, 0, folders));
+async function amongFiles(files: number): Promise<Figures> {
+  const bench = await Bench.start(makeWorkspace(0, files / FILES_PER_FOLDER));
   // A workspace's very first snapshot, which checkpoints.ts measures, runs behind these.
   await bench.turn(TURN_STEPS);
-  await setTimeout(folders * 40);
+  await setTimeout(files / 5);
   const figures = await stepping(bench);
   await bench.close();
   return figures;
 }
 
-async function folding(): Promise<string[]> {
-  const bench = await Bench.start(makeWorkspace('fold', 0, 0), { autoFold: false, contextWindow: 2 * FOLDED_TOKENS });
+async function folding(size: number): Promise<Figures> {
+  const bench = await Bench.start(makeWorkspace(0, 0), { autoFold: false, contextWindow: 2 * size });
   const tokens = () => bench.agent.state().meter.tokens;
-  while (tokens() < FOLDED_TOKENS) await bench.turn(TURN_STEPS);
+  while (tokens() < size) await bench.turn(TURN_STEPS);
   const before = tokens();
   const { ms, block } = await timed(() => bench.agent.fold());
-  const row = [before.toLocaleString('en'), tokens().toLocaleString('en'), ms.toFixed(1), block.toFixed(1)];
+  const figures = {
+    'Context before (thousands of tokens)': before / 1000,
+    'Context after': tokens() / 1000,
+    'Time, with the view updated (ms)': ms,
+    'Longest block (ms)': block,
+  };
   await bench.close();
-  return row;
-}
-
-function print(head: string[], rows: string[][]): void {
-  const lines = [head, head.map((_, i) => (i ? '--:' : '---')), ...rows].map((row) => `| ${row.join(' | ')} |`);
-  console.log(`${lines.join('\n')}\n`);
+  return figures;
 }
 
 function compare(head: string[], small: Figures, large: Figures): void {
@@ -138,14 +133,28 @@ function compare(head: string[], small: Figures, large: Figures): void {
     const other = large[name] ?? NaN;
     return [name, ...[value, other, other / value].map((figure) => figure.toFixed(1))];
   });
-  print([...head, 'Ratio'], rows);
+  for (const row of [[...head, 'Ratio'], ['---', '--:', '--:', '--:'], ...rows]) console.log(`| ${row.join(' | ')} |`);
+  console.log();
 }
 
-async function main(): Promise<void> {
-  print(['Tokens before a fold', 'After', 'Time, with the view updated (ms)', 'Longest block (ms)'], [await folding()]);
+const SCENARIOS: Record<string, (size: number) => Promise<Figures>> = { folding, atLength, amongFiles };
+
+/** Each runs in a process of its own, since memory, compiled code and the cost of a fork would carry over. */
+function run(name: string, size: number): Figures {
+  const args = [...process.execArgv, '--expose-gc', __filename, name, String(size)];
+  return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' })) as Figures;
+}
+
+async function main([name = '', size]: string[]): Promise<void> {
+  const scenario = SCENARIOS[name];
+  if (scenario) {
+    console.log(JSON.stringify(await scenario(Number(size))));
+    return;
+  }
   const [short, long] = [MARATHON_STEPS, 10 * MARATHON_STEPS];
-  compare(['Conversation', `${short} steps`, `${long} steps`], await atLength(short), await atLength(long));
-  compare(['Workspace', '200 files', '100,000 files'], await amongFiles(1), await amongFiles(500));
+  compare(['A fold', '100,000 tokens', '1M tokens'], run('folding', 100_000), run('folding', 1_000_000));
+  compare(['Conversation', `${short} steps`, `${long} steps`], run('atLength', short), run('atLength', long));
+  compare(['Workspace', '200 files', '100,000 files'], run('amongFiles', 200), run('amongFiles', 100_000));
 }
 
-void main().finally(() => rmSync(top, { recursive: true, force: true }));
+void main(process.argv.slice(2)).finally(() => rmSync(top, { recursive: true, force: true }));

@@ -1,6 +1,6 @@
 // What the user can do to one conversation. Each runs while no turn does.
 import { resolve } from 'node:path';
-import { indexOf, originalIn, pinOf } from '../context/originals';
+import { indexOf, isOnlyWords, originalIn, pinOf } from '../context/originals';
 import { decide } from '../context/policy';
 import type { Choices } from '../conversation/entries';
 import { resolveModel } from '../model/capabilities';
@@ -28,7 +28,10 @@ export function foldNow(session: Session, itemId?: string): void {
 
 export async function compactNow(session: Session, focus: string, signal: AbortSignal): Promise<void> {
   const { thread, shared } = session;
-  if (!thread.context.messages.some(({ type }) => type === 'step')) return thread.notify('info', NOTHING_TO_COMPACT);
+  if (!thread.context.messages.some(({ type }) => type === 'step')) {
+    thread.notify('info', NOTHING_TO_COMPACT);
+    return;
+  }
   await shared.catalog?.lookUp(thread.choices.model, signal);
   await compact(session, { signal, reason: 'You asked for it.', manual: { focus }, keep: keepOnRequest(thread) });
 }
@@ -44,7 +47,10 @@ export function undoShrink(session: Session, id?: string): void {
 
 export async function recap(session: Session, signal: AbortSignal): Promise<void> {
   const { thread, shared } = session;
-  if (!thread.context.messages.length) return thread.notify('info', 'Nothing to recap yet.');
+  if (!thread.context.messages.length) {
+    thread.notify('info', 'Nothing to recap yet.');
+    return;
+  }
   session.activity = { state: 'thinking' };
   await shared.catalog?.lookUp(thread.choices.model, signal);
   const onRetry = (retry: Parameters<Session['showRetry']>[0]) => session.showRetry(retry, 'thinking');
@@ -67,7 +73,7 @@ export function pin(session: Session, id: string, pinned: boolean): void {
   thread.log.append({ type: 'pin', target: original.item, pinned });
   // A fold keeps all words, and a compaction those of the user's that fit.
   const whole = messages[index]?.type === 'prompt' && compaction?.shortened?.includes(original.handle) === false;
-  const gone = original.called || original.images.length ? index < live : index < summarised && !whole;
+  const gone = isOnlyWords(original) ? index < summarised && !whole : index < live;
   const there = session.parts().some(({ kind, label }) => kind === 'pin' && label === original.item);
   if (pinned && gone && !there) session.add([pinOf(original)]);
 }
@@ -86,8 +92,11 @@ export async function rememberNow(session: Session, text: string): Promise<void>
   const own = pendingIn(session).filter(
     (change) => change.path === path && !before.some((earlier) => earlier.path === path),
   );
-  if (thread.context.frame)
-    session.add([...own.map(writtenPart), { ...guidancePart(path, remembered(line)), kind: 'memory', layer: 'L4' }]);
+  // The note itself outlives a fold, so the file's new content need not be said then.
+  const written = own.map((change) => ({ ...writtenPart(change), onceFolded: undefined }));
+  if (thread.context.frame) {
+    session.add([...written, { ...guidancePart(path, remembered(line)), kind: 'memory', layer: 'L4' }]);
+  }
   thread.notify(
     warning ? 'warning' : 'info',
     [`Saved to ${labelOf(session, path)}:`, line, warning ?? ''].join('\n').trim(),
@@ -119,7 +128,8 @@ export async function setModel(
   if (thread.context.frame && lost > 0) {
     const [after, before] = [next, thread.prompt].map((prompt) => formatUsd(inputUsd(thread, prompt)));
     const detail = `That throws away ${formatTokens(lost)} warm tokens: the next message's input will cost ${after ?? ''} instead of ${before ?? ''}.`;
-    if (!(await asks.confirm(`Switch ${wanted.model ? `to ${model}` : 'the effort'}?`, detail, 'Switch'))) return;
+    const title = `Switch ${wanted.model ? `to ${model}` : 'the effort'}?`;
+    if (!(await asks.ask({ kind: 'confirm', title, detail, accept: 'Switch' }, signal)).accept) return;
     if (!host.interactive) thread.notify('info', detail);
   }
   thread.choices = { ...choices, mode: thread.choices.mode };

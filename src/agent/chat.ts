@@ -1,5 +1,6 @@
 // The chat that a front end sees: the transcript, plus whatever is streaming.
 import type { Entry } from '../conversation/entries';
+import { inSlices } from '../system/slices';
 import { SHOWN_CHARS, Transcript } from '../view/transcript';
 import type { ChatItem } from '../view/types';
 import type { Feed } from './feed';
@@ -18,7 +19,6 @@ export class Chat {
   #drafts: Draft[] = [];
   #draftCount = 0;
   readonly #output = new Map<string, string>();
-  #timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly thread: Thread,
@@ -31,11 +31,28 @@ export class Chat {
 
   get transcript(): Transcript {
     if (this.#transcript) return this.#transcript;
-    const { log, context, around } = this.thread;
+    const transcript = this.#blank();
+    for (const entry of this.thread.log.branch) transcript.add(entry);
+    return this.#adopt(transcript);
+  }
+
+  /** Builds the transcript ahead of its first use, without holding up the editor for a long one. */
+  async prepare(): Promise<void> {
+    const { log } = this.thread;
+    const [transcript, logged] = [this.#blank(), log.all.length];
+    await inSlices(log.branch, (entry) => transcript.add(entry));
+    if (!this.#transcript && log.all.length === logged) this.#adopt(transcript);
+  }
+
+  #blank(): Transcript {
     const tokensOf = (text: string) => this.thread.estimator.text(text);
-    this.#transcript = Transcript.of(log.branch, context, { cwd: around.cwd, tokensOf, memoryDir: this.memoryDir() });
-    if (!this.busy()) this.#transcript.interrupt();
-    return this.#transcript;
+    return new Transcript({ cwd: this.thread.around.cwd, tokensOf, memoryDir: this.memoryDir() });
+  }
+
+  #adopt(transcript: Transcript): Transcript {
+    transcript.mark(this.thread.context);
+    if (!this.busy()) transcript.interrupt();
+    return (this.#transcript = transcript);
   }
 
   /** The page that ends before the item `id`, or the newest page. */
@@ -73,12 +90,11 @@ export class Chat {
 
   progress(callId: string, text: string): void {
     if (!this.#transcript && !this.feed.listening) return;
+    if (!this.#output.size) setTimeout(() => this.#showProgress(), PROGRESS_MS);
     this.#output.set(callId, ((this.#output.get(callId) ?? '') + text).slice(-SHOWN_CHARS));
-    this.#timer ??= setTimeout(() => this.#showProgress(), PROGRESS_MS);
   }
 
   #showProgress(): void {
-    this.#timer = undefined;
     for (const [id, text] of this.#output) {
       const item = this.transcript.get(id);
       if (item?.kind !== 'tool' || item.status !== 'running') continue;

@@ -139,7 +139,10 @@ export async function compact(session: Session, { signal, reason, manual, keep }
   const accepted = manual
     ? await review(session, draft(session, plan.cut, reason, summary).data, usd, signal)
     : summary;
-  if (accepted === undefined) return thread.notify('info', 'The compaction was cancelled, and nothing was changed.');
+  if (accepted === undefined) {
+    thread.notify('info', 'The compaction was cancelled, and nothing was changed.');
+    return;
+  }
   signal.throwIfAborted();
   // Drafted once more, since the user may have pinned something in the meantime.
   const { data } = draft(session, plan.cut, reason, accepted);

@@ -5,7 +5,7 @@ import type { Entry, EntryData } from '../conversation/entries';
 import type { PriceOverrides } from '../model/prices';
 import { Estimator } from '../prompt/tokens';
 import { summaryBlock } from '../prompt/wording';
-import { inSlices } from '../system/slices';
+import { inSlices, inTurn } from '../system/slices';
 import { Transcript } from '../view/transcript';
 import type { AuditView } from '../view/types';
 import type { Session } from './session';
@@ -22,7 +22,8 @@ export async function inspectTranscript(
   const estimator = new Estimator();
   const transcript = new Transcript({ cwd: '/', tokensOf: (text) => estimator.text(text) });
   await inSlices(entries, (entry) => transcript.add(entry));
-  transcript.mark(contextOf(entries));
+  const context = contextOf(entries);
+  await inTurn(() => transcript.mark(context));
   return { report, entries, items: transcript.items };
 }
 

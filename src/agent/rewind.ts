@@ -69,6 +69,8 @@ interface Restoring {
   /** Asks the user about conflicts when absent. */
   overwrite?: readonly string[];
   onlyPath?: string;
+  /** Stop, while the user is being asked, calls the whole thing off. */
+  signal?: AbortSignal;
 }
 
 type Conflict = RewindPlan['files'][number];
@@ -77,19 +79,21 @@ const describe = ({ workspace }: Session, { path, conflict = '' }: Conflict, ver
   `${shortPath(path, workspace.cwd)}${verdict}: ${conflict}`;
 
 /** With nobody to ask, nothing of the user's is overwritten. */
-async function agreedOf(session: Session, conflicts: Conflict[]): Promise<string[]> {
+async function agreedOf(session: Session, conflicts: Conflict[], signal?: AbortSignal): Promise<string[]> {
   if (!conflicts.length || !session.host.interactive) return [];
   const detail = conflicts.map((file) => describe(session, file)).join('\n');
-  const agreed = await session.asks.confirm('Restore these files too?', detail, 'Restore');
-  return agreed ? conflicts.map(({ path }) => path) : [];
+  const question = { kind: 'confirm', title: 'Restore these files too?', detail, accept: 'Restore' } as const;
+  const { accept } = await session.asks.ask(question, signal);
+  signal?.throwIfAborted();
+  return accept ? conflicts.map(({ path }) => path) : [];
 }
 
 /** `id` undoes it, and is absent if no file had to change. */
-async function restoreFiles(session: Session, { turns, overwrite, onlyPath }: Restoring) {
+async function restoreFiles(session: Session, { turns, overwrite, onlyPath, signal }: Restoring) {
   const { checkpoints } = session.workspace;
   const { files, cannotUndo } = await checkpoints.plan(turns, onlyPath);
   const conflicts = files.filter(({ conflict }) => conflict);
-  const forced = overwrite ?? (await agreedOf(session, conflicts));
+  const forced = overwrite ?? (await agreedOf(session, conflicts, signal));
   const left = conflicts.filter(({ path }) => !forced.includes(path));
   const paths = files.filter((file) => !left.includes(file)).map(({ path }) => path);
   const problems = [...left.map((file) => describe(session, file, ' was left alone')), ...cannotUndo];
@@ -118,23 +122,25 @@ async function move(session: Session, to: string | null | undefined, files: Rest
 export async function rewind(
   session: Session,
   { id, restore, overwrite }: Omit<RewindRequest, 'overwrite'> & { overwrite?: string[] },
+  signal?: AbortSignal,
 ): Promise<void> {
   const prompt = promptAt(session, id);
   const { checkpoints } = session.workspace.project.settings;
   const files =
-    restore !== 'conversation' && checkpoints ? { turns: turnsSince(session, prompt), overwrite } : undefined;
+    restore !== 'conversation' && checkpoints ? { turns: turnsSince(session, prompt), overwrite, signal } : undefined;
   await move(session, restore === 'files' ? undefined : prompt.parent, files);
   if (restore !== 'conversation' && !checkpoints) session.thread.notify('warning', NO_CHECKPOINTS);
   if (restore !== 'files') session.giveBack({ text: prompt.text, images: prompt.images ?? [] });
 }
 
 /** Takes a rewind back. If files followed it, whatever was done to them since is undone too. */
-export function returnTo(session: Session, id: string): Promise<void> {
+export function returnTo(session: Session, id: string, signal?: AbortSignal): Promise<void> {
   const entry = session.thread.log.get(id);
   if (entry?.type !== 'rewind') throw new Error('There is no rewind to take back.');
-  if (entry.from === entry.parent) return move(session, undefined, { turns: entry.restore ? [entry.restore] : [] });
-  return move(session, entry.from, entry.withFiles ? { turns: turnsSince(session, entry) } : undefined);
+  if (entry.from === entry.parent)
+    return move(session, undefined, { turns: entry.restore ? [entry.restore] : [], signal });
+  return move(session, entry.from, entry.withFiles ? { turns: turnsSince(session, entry), signal } : undefined);
 }
 
-export const revertFile = (session: Session, turn: string, path: string): Promise<void> =>
-  move(session, undefined, { turns: [turn], onlyPath: path });
+export const revertFile = (session: Session, turn: string, path: string, signal?: AbortSignal): Promise<void> =>
+  move(session, undefined, { turns: [turn], onlyPath: path, signal });

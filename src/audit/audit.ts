@@ -12,7 +12,7 @@ import { entriesOf } from './entries';
 import { readRecords, titleOf } from './read';
 import { sideRequests, stepRequests } from './requests';
 import { responsesOf } from './responses';
-import { inSlices } from '../system/slices';
+import { inSlices, inTurn } from '../system/slices';
 import { labelOf } from './spoken';
 import { RecordTree } from './tree';
 
@@ -84,12 +84,12 @@ export async function auditTranscript(
   const main = messages.some(({ sidechain }) => !sidechain) ? undefined : messages[0]?.sidechain;
   const records = own.records.filter(({ sidechain }) => sidechain === main);
 
-  const tree = new RecordTree(records);
+  const tree = await RecordTree.of(records);
   const responses = await responsesOf(records);
   const steps = await stepRequests(tree, responses, prices);
   const entries = await entriesOf({
     records,
-    branch: tree.liveBranch(),
+    branch: await tree.liveBranch(),
     responses,
     steps,
     sideRequests: await sideRequests(
@@ -101,10 +101,10 @@ export async function auditTranscript(
 
   const report: AuditReport = {
     file,
-    title: titleOf(own.records),
+    title: await inTurn(() => titleOf(own.records)),
     totals: totalsOf([...steps.values()]),
-    usage: usageReport(entries, prices),
-    timeline: timelineOf(entries, prices),
+    usage: await inTurn(() => usageReport(entries, prices)),
+    timeline: await inTurn(() => timelineOf(entries, prices)),
     largest: await largestResults(entries, records.find(({ cwd }) => cwd)?.cwd ?? dirname(file)),
     skipped: {
       brokenLines: readings.reduce((sum, { brokenLines }) => sum + brokenLines, 0),

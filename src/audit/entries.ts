@@ -5,7 +5,7 @@ import { plural } from '../view/format';
 import { textBlock, type Content, type StoredResult } from './blocks';
 import type { TranscriptRecord } from './records';
 import type { Response, Responses } from './responses';
-import { inSlices } from '../system/slices';
+import { inSlices, inTurn } from '../system/slices';
 import { labelOf, spokenOf } from './spoken';
 
 export interface Conversation {
@@ -54,14 +54,15 @@ class Chain {
   constructor(private readonly conversation: Conversation) {
     const { records, branch, responses, steps, sideRequests } = conversation;
     this.at = records.find((record) => record.at)?.at ?? 0;
-    for (const record of records) {
-      for (const result of record.kind === 'user' ? record.results : []) {
-        if (!this.results.has(result.callId)) this.results.set(result.callId, { ...result, at: record.at });
-      }
-    }
     const live = new Set(branch.map((record) => responses.get(record)));
     const abandoned = [...steps].flatMap(([response, request]) => (live.has(response) ? [] : request));
     this.strays = [...abandoned, ...sideRequests].sort((a, b) => a.startedAt - b.startedAt).reverse();
+  }
+
+  noteResults(record: TranscriptRecord) {
+    for (const result of record.kind === 'user' ? record.results : []) {
+      if (!this.results.has(result.callId)) this.results.set(result.callId, { ...result, at: record.at });
+    }
   }
 
   add(record: TranscriptRecord) {
@@ -144,7 +145,8 @@ class Chain {
 }
 
 export async function entriesOf(conversation: Conversation): Promise<Entry[]> {
-  const chain = new Chain(conversation);
+  const chain = await inTurn(() => new Chain(conversation));
+  await inSlices(conversation.records, (record) => chain.noteResults(record));
   await inSlices(conversation.branch, (record) => chain.add(record));
   chain.addStrays(Infinity);
   return chain.entries;

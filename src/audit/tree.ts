@@ -1,3 +1,4 @@
+import { inSlices } from '../system/slices';
 import type { TranscriptRecord } from './records';
 
 /** The records of one conversation, linked to their parents. Abandoned branches stay in a transcript. */
@@ -5,29 +6,35 @@ export class RecordTree {
   private readonly records: TranscriptRecord[] = [];
   private readonly positions = new Map<string, number>();
   private readonly parents = new Map<TranscriptRecord, TranscriptRecord | undefined>();
+  /** What follows a compaction may name the last preserved message as its parent, and so bypass the summary. */
+  private readonly resumeAt = new Map<number, number>();
 
-  constructor(all: TranscriptRecord[]) {
-    for (const record of all) {
-      if (record.uuid === undefined || this.positions.has(record.uuid)) continue;
-      this.positions.set(record.uuid, this.records.length);
-      this.records.push(record);
+  static async of(all: TranscriptRecord[]): Promise<RecordTree> {
+    const tree = new RecordTree();
+    await inSlices(all, (record) => tree.add(record));
+    await inSlices(tree.records.entries(), ([position, record]) => tree.link(record, position));
+    return tree;
+  }
+
+  private add(record: TranscriptRecord) {
+    if (record.uuid === undefined || this.positions.has(record.uuid)) return;
+    this.positions.set(record.uuid, this.records.length);
+    this.records.push(record);
+  }
+
+  private link(record: TranscriptRecord, position: number) {
+    // A parent that was lost with a broken line is most likely the record before.
+    let parent = record.parent === undefined ? -1 : (this.positions.get(record.parent) ?? position - 1);
+    if (record.kind === 'boundary') {
+      const tail = this.positions.get(record.preserved.at(-1) ?? '') ?? position;
+      if (tail < position) parent = Math.max(parent, tail);
+      if (parent < 0) parent = position - 1;
+      if (tail < position) this.resumeAt.set(tail, this.summaryAfter(position));
+    } else {
+      const resume = this.resumeAt.get(parent) ?? position;
+      if (resume < position) parent = resume;
     }
-    /** What follows a compaction may name the last preserved message as its parent, and so bypass the summary. */
-    const resumeAt = new Map<number, number>();
-    for (const [position, record] of this.records.entries()) {
-      // A parent that was lost with a broken line is most likely the record before.
-      let parent = record.parent === undefined ? -1 : (this.positions.get(record.parent) ?? position - 1);
-      if (record.kind === 'boundary') {
-        const tail = this.positions.get(record.preserved.at(-1) ?? '') ?? position;
-        if (tail < position) parent = Math.max(parent, tail);
-        if (parent < 0) parent = position - 1;
-        if (tail < position) resumeAt.set(tail, this.summaryAfter(position));
-      } else {
-        const resume = resumeAt.get(parent) ?? position;
-        if (resume < position) parent = resume;
-      }
-      this.parents.set(record, this.records[parent]);
-    }
+    this.parents.set(record, this.records[parent]);
   }
 
   private summaryAfter(boundary: number): number {
@@ -45,8 +52,10 @@ export class RecordTree {
   }
 
   /** The branch that the conversation ended on, oldest first. */
-  liveBranch(): TranscriptRecord[] {
+  async liveBranch(): Promise<TranscriptRecord[]> {
     const last = this.records.findLast(({ kind }) => kind === 'user' || kind === 'response' || kind === 'boundary');
-    return [...this.lineage(last)].reverse();
+    const branch: TranscriptRecord[] = [];
+    await inSlices(this.lineage(last), (record) => branch.push(record));
+    return branch.reverse();
   }
 }

@@ -1,7 +1,7 @@
 // Finds what in a folder differs from an index, at a cost in Node that follows the number of differences.
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { inSlices } from '../system/slices';
 import type { Git } from './git';
 import { isWithin } from './paths';
 import { blobId, MAX_FILE_BYTES, opaqueVersion, permissionsOf, type Version } from './versions';
@@ -9,7 +9,6 @@ import { blobId, MAX_FILE_BYTES, opaqueVersion, permissionsOf, type Version } fr
 /** Git enters a nested repository only if the index has an entry inside it, so each gets this imaginary one. */
 export const DOORSTOP = '.strata-nested-repository';
 const EMPTY_BLOB = blobId(new Uint8Array());
-const SLICE_MS = 8;
 
 /** Names are relative to the root, with forward slashes. */
 export interface Scan {
@@ -22,23 +21,12 @@ export interface Scan {
 
 export const removal = (name: string): string => `0 ${EMPTY_BLOB}\t${name}`;
 
-/** Pauses now and then, so that 100,000 items never block the editor. */
-async function forEachPaced<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let pauseAt = performance.now() + SLICE_MS;
-  for (const item of items) {
-    visit(item);
-    if (performance.now() < pauseAt) continue;
-    await setImmediate();
-    pauseAt = performance.now() + SLICE_MS;
-  }
-}
-
 async function untracked(git: Git, entered = new Set<string>()): Promise<{ files: string[]; ignored: string[] }> {
   const status = await git(['status', '--porcelain', '-z', '-uall', '--ignored=matching', '--no-renames']);
   const files: string[] = [];
   const ignored: string[] = [];
   const nested: string[] = [];
-  await forEachPaced(`\0${status}`.matchAll(/\0([?!])\1 ([^\0]+)/g), ([, mark, name = '']) => {
+  await inSlices(`\0${status}`.matchAll(/\0([?!])\1 ([^\0]+)/g), ([, mark, name = '']) => {
     if (!name.endsWith('/')) files.push(name);
     else if (mark === '!' || entered.has(name)) ignored.push(name);
     else nested.push(name);
@@ -69,12 +57,12 @@ export async function scan(git: Git, root: string, exclude: readonly string[]): 
   const [tracked, { files, ignored }] = await Promise.all([git(['diff-files', '--name-status', '-z']), untracked(git)]);
   const found: Scan = { changed: [], gone: [], opaque: {}, ignored };
   const indexed = new Set<string>();
-  await forEachPaced(tracked.matchAll(/(\w)\0([^\0]+)\0/g), ([, status, name = '']) => {
+  await inSlices(tracked.matchAll(/(\w)\0([^\0]+)\0/g), ([, status, name = '']) => {
     if (status !== 'D') indexed.add(name);
     else if (!name.endsWith(DOORSTOP)) found.gone.push(name);
   });
 
-  await forEachPaced([...indexed, ...files], (name) => {
+  await inSlices([...indexed, ...files], (name) => {
     const path = join(root, name);
     if (exclude.some((folder) => isWithin(folder, path))) return;
     const file = inspect(path);

@@ -4,7 +4,7 @@ import type { Part } from '../conversation/entries';
 import { handleOf } from '../prompt/wording';
 import { shortPath } from '../tools/target';
 import { checklistIn, newest, pinnedIn } from './fold';
-import { pinOf } from './originals';
+import { isOnlyWords, pinOf } from './originals';
 
 /** The share of the window that the user's own messages may take. */
 const MESSAGE_SHARE = 0.1;
@@ -73,9 +73,10 @@ function fileLedger(messages: readonly Message[], cwd: string): string[] {
     changed.set(path, was || action !== 'read');
   }
   const line = (label: string, wanted: boolean) => {
-    const paths = [...changed].filter(([, was]) => was === wanted).map(([path]) => shortPath(path, cwd));
+    const paths = [...changed].filter(([, was]) => was === wanted).map(([path]) => path);
+    const named = paths.slice(-LEDGER_FILES).map((path) => shortPath(path, cwd));
     const more = paths.length > LEDGER_FILES ? ` and ${paths.length - LEDGER_FILES} earlier` : '';
-    return paths.length ? [`${label}: ${paths.slice(-LEDGER_FILES).join(', ')}${more}`] : [];
+    return paths.length ? [`${label}: ${named.join(', ')}${more}`] : [];
   };
   return [...line('Changed', true), ...line('Read', false)];
 }
@@ -97,8 +98,10 @@ export function carriedOver(context: Context, cut: number, budget: Budget): Carr
   const { messages, pins } = context;
   const replaced = messages.slice(0, cut);
   const lasting = replaced.flatMap(partsOf).filter(({ kind }) => kind === 'skill' || kind === 'facts');
-  // A pinned prompt is whole among the user's messages, so it needs a copy only for its images.
-  const pinned = pinnedIn(context, 0, cut, budget.cwd).filter(({ label, images }) => label !== 'User' || images.length);
+  // A pinned prompt is whole among the user's messages, so it needs a copy only for its attachments.
+  const pinned = pinnedIn(context, 0, cut, budget.cwd).filter(
+    (original) => original.label !== 'User' || !isOnlyWords(original),
+  );
   return {
     ...fitMessages(replaced.flatMap(saidIn), pins, budget),
     keepFrom: messages[cut]?.id ?? null,

@@ -4,7 +4,7 @@ import type { Part, Shrink } from '../conversation/entries';
 import { todosPart } from '../prompt/parts';
 import { handleOf, tag } from '../prompt/wording';
 import { oneLine, targetOf } from '../tools/target';
-import { type Called, callLabel, isAttachment, type Original, originalsOf, pinOf } from './originals';
+import { type Called, callLabel, isAttachment, isOnlyWords, type Original, originalsOf, pinOf } from './originals';
 
 export const KEPT_STEPS = 6;
 
@@ -95,8 +95,8 @@ export function foldOf(context: Context, cut: number, cwd: string): Pick<Shrink,
     .flatMap((_, i) => partsAt(context, live + i))
     .filter((part) => !isAttachment(part) && part.kind !== 'guidance' && (part.kind !== 'pin' || pins.has(part.label)))
     .map(({ onceFolded, ...part }) => ({ ...part, text: onceFolded ?? part.text }));
-  // Words stay in the record as they are, so only pinned calls and images need a copy.
-  const pinned = pinnedIn(context, live, cut, cwd).filter(({ called, images }) => called ?? images.length);
+  // Words stay in the record as they are, so only pinned calls and attachments need a copy.
+  const pinned = pinnedIn(context, live, cut, cwd).filter((original) => !isOnlyWords(original));
   const isReplaceable = ({ kind }: Part) => kind === 'facts' || kind === 'pin';
   return {
     keepFrom: messages[cut]?.id ?? null,

@@ -17,6 +17,8 @@ export interface Original {
   images: ImageBlock[];
   /** The files whose content it holds. */
   paths: string[];
+  /** The text of the files that a prompt mentioned. */
+  mentioned?: string[];
   called?: Called;
 }
 
@@ -42,7 +44,8 @@ export function originalsOf(message: Message, cwd: string): Original[] {
     const attached = partsOf(message).filter(isAttachment);
     const images = [...(message.images ?? []), ...attached.flatMap((part) => part.images ?? [])];
     const paths = attached.map(({ label }) => label).filter((label) => isAbsolute(label));
-    return [{ ...own, label: 'User', text: message.text, images, paths }];
+    const mentioned = attached.filter(({ kind }) => kind === 'mention').map(({ text }) => text);
+    return [{ ...own, label: 'User', text: message.text, images, paths, mentioned }];
   }
   const calls = message.calls.map((called) => {
     const content = called.result?.content ?? [];
@@ -68,5 +71,9 @@ export function inputOf({ call: { input } }: Called): string {
     .join('\n');
 }
 
-export const pinOf = ({ item, label, text, images, called }: Original): Part =>
-  pinPart(item, label, called ? `${inputOf(called)}\n\n${text}` : text, images);
+/** Whether a record of what was said holds all of it. */
+export const isOnlyWords = ({ called, images, mentioned = [] }: Original): boolean =>
+  !called && !images.length && !mentioned.length;
+
+export const pinOf = ({ item, label, text, images, called, mentioned = [] }: Original): Part =>
+  pinPart(item, label, [...(called ? [inputOf(called)] : []), text, ...mentioned].join('\n\n'), images);

@@ -219,8 +219,14 @@ export function visibleParts(context: Context): Part[] {
   ];
 }
 
-export const resultsOf = (messages: readonly Message[]): Result[] =>
-  messages.flatMap((message) => (message.type === 'step' ? message.calls.flatMap(({ result }) => result ?? []) : []));
+/** Plain loops, since this runs over whole branches, where `flatMap` is slow. */
+export function resultsOf(messages: readonly Message[]): Result[] {
+  const results: Result[] = [];
+  for (const message of messages) {
+    if (message.type === 'step') for (const { result } of message.calls) if (result) results.push(result);
+  }
+  return results;
+}
 
 export const textOf = (content: readonly { type: string; text?: string }[]): string =>
   content.flatMap((block) => (block.type === 'text' && block.text ? [block.text] : [])).join('\n');

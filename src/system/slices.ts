@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 8;
 
-/** Visits each item in turn, and lets the editor run in between: a long history has a hundred thousand of them. */
+/** Visits each item in turn, and lets the editor run in between: a long history or a large workspace has a hundred thousand of them. */
 export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => unknown): Promise<void> {
   let deadline = 0;
   for (const item of items) {
@@ -15,3 +15,6 @@ export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => unknow
   }
   await setImmediate();
 }
+
+/** Runs `work` in a turn of the event loop of its own, so that it does not add to the work before it. */
+export const inTurn = <T>(work: () => T): Promise<T> => setImmediate().then(work);

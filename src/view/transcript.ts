@@ -36,13 +36,6 @@ export class Transcript {
 
   constructor(private readonly reading: Reading) {}
 
-  static of(branch: readonly Entry[], context: Context, reading: Reading): Transcript {
-    const transcript = new Transcript(reading);
-    for (const entry of branch) transcript.add(entry);
-    transcript.mark(context);
-    return transcript;
-  }
-
   position(id: string): number {
     return this.#positions.get(id) ?? -1;
   }

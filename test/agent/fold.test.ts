@@ -177,6 +177,13 @@ describe('a pin', () => {
     assert.doesNotMatch(await shrink(rig, '/compact'), /v1_149/);
   });
 
+  it('keeps a message with the file that it mentioned', async () => {
+    const rig = await startAgent({ files: { 'spec.md': 'SPEC-MARK' } });
+    await turn(rig, 'Follow @spec.md');
+    await rig.agent.pin(itemsOf(rig, 'prompt')[0]!.id, true);
+    for (const how of ['/fold', '/compact']) assert.equal(count(await shrink(rig, how), 'SPEC-MARK'), 1, how);
+  });
+
   it('brings back a folded result, by its handle, without losing the cache', async () => {
     const rig = await worked();
     await shrink(rig, '/fold');

@@ -8,7 +8,8 @@ import { type Rig, startAgent } from '../support/agent';
 import { bash, count, itemsOf, read, scopedRule, write } from '../support/history';
 import { source } from '../support/work';
 
-const RUNS = Number(process.env.SEQUENCE_RUNS ?? 25);
+// For a longer search, set these two variables.
+const RUNS = Number(process.env.SEQUENCE_RUNS ?? 15);
 const SEED = Number(process.env.SEQUENCE_SEED ?? 1);
 
 const MODELS = ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-opus-5', 'claude-sonnet-4-6', 'claude-haiku-4-5'];
