@@ -147,7 +147,11 @@ export async function createAgent(
     returnTo: joined((id) => insteadOfTurn((session) => returnTo(session, id))),
     revertFile: joined((turn, path) => afterTurn((session) => revertFile(session, turn, path))),
     conversations: (query) => listConversations(open.shared.workspace.dir, query),
-    resume: (id) => now(() => open.resume(id)),
+    resume: (id) =>
+      now(async () => {
+        await open.resume(id);
+        await open.session.file.touch();
+      }),
 
     contextReport: () => contextReport(open.session),
     timeline() {

@@ -18,7 +18,7 @@ interface Call {
   agent: AgentApi;
   session: Session;
   args: string;
-  say: (text: string) => void;
+  say: (text: string) => Promise<void>;
   /** Opens a screen, or where there are no screens, says what it would show. */
   show: (screen: Screen, text: () => string | Promise<string>) => Promise<void>;
 }
@@ -113,7 +113,11 @@ const COMMANDS: Record<string, Command> = {
   fold: { description: 'Replace old tool output with one line each', run: ({ agent }) => agent.fold() },
   undo: {
     description: 'Undo the last fold or compaction',
-    run: ({ session }) => session.exclusive(() => undoShrink(session)),
+    run: ({ session }) =>
+      session.exclusive(() => {
+        undoShrink(session);
+        if (!session.host.interactive) session.thread.notify('info', 'The last fold or compaction is undone.');
+      }),
   },
   clear: { description: 'Start a new conversation', run: ({ agent }) => agent.clear() },
   rewind: {
@@ -160,7 +164,8 @@ const COMMANDS: Record<string, Command> = {
   effort: {
     description: 'Set how hard the model thinks',
     hint: `default|${EFFORTS.join('|')}`,
-    run({ agent, args }) {
+    run({ agent, session, args, say }) {
+      if (!args) return say(`The effort is ${session.thread.choices.effort ?? 'the default'}.`);
       const level = oneOf(args, ['default', ...EFFORTS] as const);
       return agent.choose({ effort: level === 'default' ? null : level });
     },
@@ -168,7 +173,8 @@ const COMMANDS: Record<string, Command> = {
   mode: {
     description: 'Set what runs unasked',
     hint: MODES.join('|'),
-    run: ({ agent, args }) => agent.choose({ mode: oneOf(args, MODES) }),
+    run: ({ agent, session, args, say }) =>
+      args ? agent.choose({ mode: oneOf(args, MODES) }) : say(`The mode is ${session.thread.choices.mode}.`),
   },
   apply: { description: 'Apply changed instructions now', run: ({ agent }) => agent.resolvePending('now') },
   remember: {
@@ -265,7 +271,10 @@ export function runCommand(agent: AgentApi, session: Session, typed: Typed): Pro
   if (!command) return undefined;
 
   const { thread, host, shared } = session;
-  const say = (text: string) => thread.notify('info', text);
+  const say = (text: string) => {
+    thread.notify('info', text);
+    return Promise.resolve();
+  };
   const show: Call['show'] = async (screen, text) =>
     host.interactive ? shared.feed.emit({ type: 'open', screen, query: args }) : say(await text());
   if (typed.images.length) session.giveBack({ text: '', images: typed.images });

@@ -97,6 +97,7 @@ export class Conversations {
   /** The key, the settings, the trust or the folders may have changed. */
   async hostChanged(): Promise<void> {
     await this.#connect();
+    if (this.#closing) return;
     const { host, workspace } = this.shared;
     const [roots, known] = [host.place().roots, workspace.project.place.roots];
     if (roots.length === known.length && roots.every((root) => known.includes(root))) return workspace.reload();
@@ -167,8 +168,10 @@ export class Conversations {
       await this.#switching;
       const opening = await prepare();
       await this.session.close();
+      const session = new Session(this.shared, opening);
+      if (this.shared.host.interactive) await session.chat.prepare();
       this.#view.statusLine.close();
-      const session = (this.session = new Session(this.shared, opening));
+      this.session = session;
       this.#view = viewOf(session);
       this.#loaded = session.thread.log.all.length;
       for (const listener of this.#entryListeners) session.thread.log.onAppend(listener);

@@ -1,6 +1,5 @@
 // The API limits the images in one request by number, size and bytes, however much room the window has.
-import type { Message } from '../conversation/context';
-import { resultsOf } from '../conversation/context';
+import { type Message, resultsOf } from '../conversation/context';
 import { guidancePart } from '../prompt/parts';
 import { imagesIn } from '../prompt/pieces';
 import { IMAGES_REMOVED } from '../prompt/tool-wording';

@@ -1,5 +1,6 @@
 // The agent loop, for the main conversation and for subagents alike.
 import { randomUUID } from 'node:crypto';
+import { indexOf } from '../context/originals';
 import { textOf } from '../conversation/context';
 import type { ReplyBlock, ToolCall } from '../conversation/entries';
 import type { Answered } from '../model/client';
@@ -76,11 +77,8 @@ function sendable(input: unknown): unknown {
 
 /** Stores a reply as it came, less what the API would refuse to take back. One with nothing but thinking is not stored. */
 export function keepReply(thread: Thread, answer: Pick<Answered, 'content'> & Partial<Answered>): ReplyBlock[] {
-  const used = new Set(
-    thread.context.messages.flatMap((message) =>
-      message.type === 'step' ? message.calls.map(({ call }) => call.id) : [],
-    ),
-  );
+  const ids = new Set<string>();
+  const isFree = (id: string) => /^[\w-]+$/.test(id) && !ids.has(id) && indexOf(thread.context.messages, id) < 0;
   // Local servers do not sign their thinking. Some need it back, and some refuse it.
   const takesUnsigned = () => !thread.log.last('dropped', ({ feature }) => feature === 'oldThinking');
   const content = answer.content.flatMap((block): ReplyBlock[] => {
@@ -88,8 +86,8 @@ export function keepReply(thread: Thread, answer: Pick<Answered, 'content'> & Pa
     if (block.type === 'thinking') return block.signature || takesUnsigned() ? [block] : [];
     if (block.type !== 'tool_use') return [block];
     // Some local servers number their calls from zero in every reply.
-    const id = /^[\w-]+$/.test(block.id) && !used.has(block.id) ? block.id : `call_${randomUUID()}`;
-    used.add(id);
+    const id = isFree(block.id) ? block.id : `call_${randomUUID()}`;
+    ids.add(id);
     return [{ ...block, id, input: sendable(block.input) }];
   });
   if (content.every(({ type }) => type.includes('thinking'))) return [];

@@ -1,6 +1,7 @@
 // Keeps a log on disk, one line for each entry, written before the entry is shown.
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, ftruncateSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../system/errors';
 import { type Entry, FORMAT, type Header } from './entries';
@@ -37,6 +38,11 @@ export class LogFile {
 
   get started(): boolean {
     return this.#saved > 0;
+  }
+
+  /** A reload comes back to the newest file, so this makes it the one. */
+  async touch(): Promise<void> {
+    await utimes(this.path, new Date(), new Date()).catch(() => undefined);
   }
 
   /** No lock is taken, so none can outlive a crash: a file of an unexpected size has another writer. */

@@ -87,10 +87,12 @@ export function capabilitiesOf(
   if (can?.adaptive) features.push('thinkingDisplay');
   if (can?.efforts.length) features.push('effort');
   if (can?.efforts.length && TAKES_EFFORT_MESSAGES.test(family)) features.push('effortMessages');
+  const window = can?.window ?? info?.max_input_tokens ?? fallbackWindow;
   return {
     model,
-    window: can?.window ?? info?.max_input_tokens ?? fallbackWindow,
-    maxOutput: Math.min(64_000, info?.max_tokens ?? (family ? 64_000 : 16_000)),
+    window,
+    // Some local servers refuse a request whose prompt and output limit together exceed the window.
+    maxOutput: Math.min(64_000, info?.max_tokens ?? (family ? 64_000 : Math.min(16_000, Math.floor(window / 5)))),
     cacheMinimum: CACHE_MINIMUM[family] ?? 512,
     efforts: can?.efforts ?? [],
     thinkingBudget: !can?.adaptive,

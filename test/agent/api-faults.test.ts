@@ -218,6 +218,12 @@ describe('a plain endpoint', () => {
     assert.deepEqual([meter.window, usd, rig.api.last.betas, dropped(rig), runs(rig)], [50_000, null, [], [], 1]);
   });
 
+  it('is asked for no more output than fits beside a prompt that is due for compaction', async () => {
+    const rig = await local();
+    await goesOn(rig);
+    assert.equal(rig.api.last.body.max_tokens, 10_000);
+  });
+
   it('may repeat its call ids, or use characters that the API would not', async () => {
     const rig = await local();
     const numbered = (id: string): Call => [COUNT[0], COUNT[1], id];
@@ -267,6 +273,21 @@ describe('a request that is too large', () => {
       assert.match(rig.api.last.text, /First\.[^]*Second\./);
     });
   }
+
+  it('is summarised without old tool output if need be, and is left as it was if even that fails', async () => {
+    const rig = await startAgent({ files: { a: 'The old output. '.repeat(50) } });
+    rig.api.reply(calling(read('a')));
+    await rig.agent.send('Read.');
+    rig.api.options.summary = () => reject('prompt is too long');
+    await rig.agent.compact();
+    assert.match(rig.errors().join(), /nothing was changed/);
+    await goesOn(rig, rig.api.rejections.length);
+    assert.match(rig.api.last.text, /The old output/);
+    rig.api.options.summary = ({ text }) =>
+      text.includes('The old output') ? reject('prompt is too long') : 'It was read.';
+    await rig.agent.compact();
+    assert.equal(rig.logged('compaction')[0]?.summary, 'It was read.');
+  });
 
   it('loses its oldest images once it has over 20 large ones, and new ones are still seen', async () => {
     const rig = await startAgent();

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { FAILURES } from '../../src/fake/errors';
 import { type Rig, startAgent } from '../support/agent';
 import { scratchDir, until } from '../support/files';
-import { bash, calling, goesOn, isRunning, LINGERING, lingeringIn, write } from '../support/turns';
+import { bash, calling, goesOn, isRunning, LINGERING, lingeringIn, read, seeded, write } from '../support/turns';
 
 const prompts = (rig: Rig) => rig.items().flatMap((item) => (item.kind === 'prompt' ? [item.text] : []));
 const summaries = (rig: Rig) => rig.api.requests.filter(({ purpose }) => purpose === 'summary').length;
@@ -253,4 +254,59 @@ describe('quick succession', () => {
     await until(() => !isRunning(pid));
     assert.equal(rig.api.requests.length, 2);
   });
+});
+
+describe('a user who clicks everything at once', () => {
+  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 6); seed++) {
+    it(`loses no message, causes no rejected request and leaves nothing hanging (seed ${seed})`, async () => {
+      const random = seeded(seed);
+      const pick = <T>(from: readonly T[]) => from[random(from.length)]!;
+      const respond = () =>
+        pick([calling(read('a'), bash('ls')), calling(write(`f${random(3)}`)), { thinking: 'Hm.', text: 'Done.' }]);
+      const api = { respond, pace: { chars: 99, ms: 1 } };
+      const rig = await startAgent({ files: { a: 'text' }, api, interactive: true, options: { mode: 'default' } });
+      const { agent } = rig;
+      const answer = () => agent.state().asks.forEach(({ id }) => agent.answer(id, { accept: random(4) > 0 }));
+      const [typed, ids, works] = [[] as string[], [] as string[], [] as unknown[]];
+      const send = () => agent.send(typed[typed.push(`Message ${typed.length}.`) - 1]!);
+      const commands = [
+        '/fold',
+        '/compact',
+        '/undo',
+        '/rewind 1',
+        '/recap',
+        '/model sonnet',
+        '/model opus',
+        '/effort low',
+      ];
+      const clicks = [
+        ...[send, send, send, answer, answer, answer, answer],
+        () => agent.send(pick(commands)),
+        () => agent.send(pick(commands)),
+        () => pick([agent.stop, agent.clear, agent.hostChanged])(),
+        () => (ids.push(agent.state().conversation.id), agent.resume(pick(ids))),
+        () => agent.unqueue(agent.state().queue[0]?.id ?? ''),
+      ];
+      for (let i = 0; i < 80; i++) {
+        works.push(pick(clicks)());
+        if (random(3)) await setTimeout(random(30));
+      }
+      let settled = false;
+      void Promise.all(works).then(() => (settled = true));
+      await until(() => (answer(), settled));
+
+      const kept = [...rig.logged('prompt').map(({ text }) => text), ...rig.drafts()];
+      assert.deepEqual(
+        typed.filter((text) => !kept.includes(text)),
+        [],
+      );
+      const expected = /no fold or compaction|Nothing to rewind|has no conversation|cannot free enough/;
+      assert.deepEqual(
+        rig.errors().filter((text) => !expected.test(text)),
+        [],
+      );
+      assert.deepEqual(agent.state().warnings, []);
+      await goesOn(rig);
+    });
+  }
 });

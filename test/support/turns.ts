@@ -46,3 +46,11 @@ export async function goesOn(rig: Rig, rejections = 0) {
   assert.equal(rig.api.rejections.length, rejections, rig.api.rejections.join('\n'));
   assert.equal(rig.agent.state().activity.state, 'idle');
 }
+
+/** Whole numbers below a bound, the same for the same seed. */
+export function seeded(seed: number) {
+  return (below: number) => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return Math.floor((seed / 2 ** 32) * below);
+  };
+}
