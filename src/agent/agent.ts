@@ -125,7 +125,7 @@ export async function createAgent(
         await afterTurn((session, signal) => actions.setModel(session, rest, signal));
     },
 
-    fold: joined((itemId) => afterTurn((session) => actions.foldNow(session, itemId ?? undefined))),
+    fold: joined((itemId) => afterTurn((session) => actions.foldNow(session, itemId))),
     compact: joined((focus) => afterTurn((session, signal) => actions.compactNow(session, focus ?? '', signal))),
     undoShrink: joined((id) => afterTurn((session) => actions.undoShrink(session, id))),
     skipPlanned(skip) {
@@ -143,9 +143,9 @@ export async function createAgent(
     rewindPoints: () => rewindPoints(open.session),
     rewindPlan: (id) =>
       rewindPlan(open.session, id).catch((error: unknown) => ({ files: [], cannotUndo: [messageOf(error)] })),
-    rewind: joined((request) => insteadOfTurn((session) => rewind(session, request))),
-    returnTo: joined((id) => insteadOfTurn((session) => returnTo(session, id))),
-    revertFile: joined((turn, path) => afterTurn((session) => revertFile(session, turn, path))),
+    rewind: joined((request) => insteadOfTurn((session, signal) => rewind(session, request, signal))),
+    returnTo: joined((id) => insteadOfTurn((session, signal) => returnTo(session, id, signal))),
+    revertFile: joined((turn, path) => afterTurn((session, signal) => revertFile(session, turn, path, signal))),
     conversations: (query) => listConversations(open.shared.workspace.dir, query),
     resume: (id) =>
       now(async () => {

@@ -49,12 +49,12 @@ function rewindCommand({ agent, session, args, show }: Call) {
   const restore = oneOf(what, ['both', 'conversation', 'files'] as const);
   if (!/^[1-9]\d*$/.test(count)) throw new Error('Give a number of prompts, such as /rewind 1.');
   session.stop();
-  return session.exclusive(() => {
+  return session.exclusive((signal) => {
     const points = agent.rewindPoints();
     const point = points[Number(count) - 1];
     if (!point)
       throw new Error(points.length ? `Give a number of prompts from 1 to ${points.length}.` : 'Nothing to rewind.');
-    return rewind(session, { id: point.id, restore });
+    return rewind(session, { id: point.id, restore }, signal);
   });
 }
 

@@ -95,6 +95,8 @@ export async function submit(
 
     recordChoices(session);
     if (!thread.context.frame) thread.log.append({ type: 'frame', frame: session.draftFrame() });
+    // In an entry of their own, which a rewind to this prompt keeps.
+    session.flush();
     const active = host.editor()?.path;
     const files = [...(active ? [active] : []), ...mentioned.files, ...expanded.files];
     const have = session.parts();
@@ -104,7 +106,7 @@ export async function submit(
       ...rulesFor(workspace, files, have),
       ...editorParts(session),
     ];
-    const parts = [...session.outbox.splice(0), ...added, ...hooks, ...mentioned.parts, ...expanded.parts];
+    const parts = [...added, ...hooks, ...mentioned.parts, ...expanded.parts];
     return thread.log.append({
       type: 'prompt',
       text,

@@ -4,14 +4,14 @@ import { decide } from '../context/policy';
 import type { EntryOf, ToolCall } from '../conversation/entries';
 import type { Answered } from '../model/client';
 import { RequestFailed, TooBulky } from '../model/failures';
-import { guidancePart, hookPart } from '../prompt/parts';
+import { guidancePart } from '../prompt/parts';
 import { STOPPED } from '../prompt/wording';
 import { messageOf } from '../system/errors';
 import { news } from './additions';
 import { autoCompactAt, compact, KEEP } from './compaction';
 import { dropFeature, exchange } from './exchange';
 import { inToolTurn, situationOf } from './folding';
-import { runHook } from './hooks';
+import { stopHooks } from './hooks';
 import { foldImages } from './images';
 import { type Driver, keepReply, runLoop } from './loop';
 import type { Session, Typed } from './session';
@@ -21,7 +21,8 @@ import { runSubagent } from './subagents';
 import { recordChoices, submit } from './submit';
 import { type Caller, runStepCalls, toolContextOf } from './tool-calls';
 
-const STOP_HOOK_ROUNDS = 8;
+/** Skip holds for a whole turn, but not past this share of the window, where the next request would be refused. */
+const SKIP_LIMIT = 0.95;
 
 /** This many compactions with at most two steps between them show that the window refills at once. */
 const RAPID_COMPACTIONS = 3;
@@ -32,8 +33,8 @@ export const turnIdOf = ({ turn, id, at }: EntryOf<'prompt'>): string => turn ??
 class MainTurn implements Driver {
   readonly #id = randomUUID();
   readonly caller: Caller;
+  readonly #objections: ReturnType<typeof stopHooks>;
   #steps = 0;
-  #stopHookRounds = 0;
   #mayCompact = true;
   /** The step at which each of this turn's compactions was made. */
   readonly #compactions: number[] = [];
@@ -43,6 +44,7 @@ class MainTurn implements Driver {
     private readonly signal: AbortSignal,
   ) {
     const { thread, recall, outbox, workspace, chat } = session;
+    this.#objections = stopHooks(session, signal);
     this.caller = {
       thread,
       recall,
@@ -83,7 +85,8 @@ class MainTurn implements Driver {
       for (let typed; !this.signal.aborted && (typed = session.queue.shift());)
         await submit(session, typed, toolContextOf(session, this.caller), { queued: true });
     }
-    if (!session.skipShrink) await this.#shrink(midTurn);
+    const { tokens, can } = session.thread.prompt;
+    if (!session.skipShrink || tokens > can.window * SKIP_LIMIT) await this.#shrink(midTurn);
     for (const keep of [KEEP.midTurn, KEEP.none, undefined]) {
       const answer = await this.#send();
       if (answer) return answer;
@@ -181,13 +184,9 @@ class MainTurn implements Driver {
   }
 
   async goOn(reply: string): Promise<boolean> {
-    const { session, signal } = this;
-    const input = { stop_hook_active: this.#stopHookRounds > 0, last_assistant_message: reply };
-    const { blocked, context } = await runHook(session, 'Stop', input, signal);
-    const texts = [...(blocked === undefined ? [] : [blocked]), ...context];
-    if (!texts.length || this.#stopHookRounds++ === STOP_HOOK_ROUNDS) return false;
-    session.add(texts.map((text) => hookPart('Stop', text)));
-    return true;
+    const parts = await this.#objections(reply);
+    this.session.add(parts);
+    return parts.length > 0;
   }
 }
 

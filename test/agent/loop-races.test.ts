@@ -257,7 +257,7 @@ describe('quick succession', () => {
 });
 
 describe('a user who clicks everything at once', () => {
-  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 6); seed++) {
+  for (let seed = 1; seed <= 6; seed++) {
     it(`loses no message, causes no rejected request and leaves nothing hanging (seed ${seed})`, async () => {
       const random = seeded(seed);
       const pick = <T>(from: readonly T[]) => from[random(from.length)]!;
