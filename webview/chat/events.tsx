@@ -4,7 +4,7 @@ import { host } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { isBusy } from '../state/view';
 import { FileStatus, shortPath } from '../ui/files';
-import { Icon, IconButton, Link, Note, Paged, RowButton, Tokens } from '../ui/parts';
+import { Icon, IconButton, Link, Note, Paged, Path, RowButton, Tokens } from '../ui/parts';
 import { formatShrink, sum } from '../ui/text';
 import { Card, type ItemProps } from './card';
 
@@ -77,7 +77,7 @@ export function Changes({ item: { turn, files } }: ItemProps<'changes'>) {
           <li key={path} class="line">
             <RowButton title={`Show the changes to ${path}`} onClick={() => host.reviewChanges(turn, path)}>
               <FileStatus status={status} />
-              <span class="clip">{shortPath(path)}</span>
+              <Path path={shortPath(path)} />
             </RowButton>
             <IconButton
               icon="discard"

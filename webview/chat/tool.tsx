@@ -2,7 +2,7 @@
 import { formatTokens, formatUsd, plural } from '../../src/view/format';
 import { host } from '../host';
 import { Diff, DiffStat } from '../ui/files';
-import { classes, IconButton, Link, Output, PinButton, Tokens } from '../ui/parts';
+import { classes, IconButton, Link, Output, Path, PinButton, Tokens } from '../ui/parts';
 import { withoutAnsi } from '../ui/text';
 import { Card, Marks, type ItemProps } from './card';
 
@@ -59,7 +59,7 @@ export function Tool(props: ItemProps<'tool'>) {
   const head = (
     <>
       <span class="tool-name clip">{item.name.replace(/^mcp__(.+?)__/, '$1: ')}</span>{' '}
-      <span class="clip muted aside">{item.target}</span>
+      {path ? <Path path={item.target} muted /> : <span class="clip muted aside">{item.target}</span>}
       {item.memory && <span class="mark">memory</span>}
       <Marks {...item} />
       {item.diff && <DiffStat diff={item.diff} />}

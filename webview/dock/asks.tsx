@@ -43,7 +43,7 @@ function Approval({ ask, answer }: AskProps<'tool'>) {
       {ask.edit && <Diff diff={withVisibleControls(ask.edit.diff)} />}
       <div class="caption">
         {ask.subagent && <span>Asked by the subagent {ask.subagent}.</span>}
-        <span>{ask.reason}</span>
+        <span>{ask.reason.split('`').map((text, index) => (index % 2 ? <code>{text}</code> : text))}</span>
         {ask.always && (
           <span>
             Always saves <code>{ask.always}</code>

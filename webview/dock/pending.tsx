@@ -6,7 +6,7 @@ import { host } from '../host';
 import { screen } from '../state/screen';
 import { view } from '../state/view';
 import { Diff, DiffStat, FileStatus } from '../ui/files';
-import { IconButton, Link, Note, Paged, Toggle } from '../ui/parts';
+import { IconButton, Link, Note, Paged, Path, Toggle } from '../ui/parts';
 import { Button } from '../ui/toolkit';
 
 function Change({ path, label, change, diff }: PendingView) {
@@ -15,7 +15,7 @@ function Change({ path, label, change, diff }: PendingView) {
     <li>
       <div class="line">
         <Toggle open={open} onToggle={setOpen} title={path}>
-          <span class="clip aside">{label}</span>
+          <Path path={label} />
           <DiffStat diff={diff} />
           <FileStatus status={change} />
         </Toggle>
@@ -49,9 +49,9 @@ export const PendingChanges = () => (
   </>
 );
 
-/** The panel shows the same, so this steps aside for it. */
+/** The panel shows the same and needs the room, so this steps aside for it. */
 export function Pending() {
-  if (view.pending.length === 0 || screen.value?.tab === 'context') return null;
+  if (view.pending.length === 0 || screen.value) return null;
   if (view.pendingDeferred)
     return (
       <Note icon="watch" actions={<Link onClick={() => host.resolvePending('now')}>Apply now</Link>}>

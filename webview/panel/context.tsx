@@ -31,10 +31,7 @@ export function ContextTab({ query }: { query?: string }) {
   return (
     <>
       {view.pending.length > 0 && (
-        <Section
-          title="Pending changes"
-          note={view.pendingDeferred ? 'until the next compaction' : 'not seen by the model'}
-        >
+        <Section title="Pending changes" note={view.pendingDeferred ? 'deferred' : view.pending.length}>
           <PendingChanges />
         </Section>
       )}

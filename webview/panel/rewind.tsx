@@ -5,7 +5,7 @@ import { host } from '../host';
 import { useReport } from '../state/fetch';
 import { isBusy } from '../state/view';
 import { FileStatus, shortPath } from '../ui/files';
-import { Note, Paged, Toggle } from '../ui/parts';
+import { Note, Paged, Path, Toggle } from '../ui/parts';
 import { formatEffect, formatWhen } from '../ui/text';
 import { Button, Checkbox } from '../ui/toolkit';
 import { leavePanel } from './leave';
@@ -43,7 +43,7 @@ function Plan(point: RewindPoint) {
           <li key={path}>
             <div class="line" title={path}>
               <FileStatus status={status} />
-              <span class="clip">{shortPath(path)}</span>
+              <Path path={shortPath(path)} />
             </div>
             {conflict && (
               <Note icon="warning" tone="warning">

@@ -5,7 +5,7 @@ import type { RuleView, ServerView } from '../../src/view/types';
 import { host } from '../host';
 import { view } from '../state/view';
 import { shortPath } from '../ui/files';
-import { Icon, IconButton, Link, Paged, RowButton, Section, Tokens } from '../ui/parts';
+import { Icon, IconButton, Link, Paged, Path, RowButton, Section, Tokens } from '../ui/parts';
 import { sum } from '../ui/text';
 
 /** In the order of the list: what changes or needs the user comes first. */
@@ -53,7 +53,7 @@ export function Rules({ wanted }: { wanted: boolean }) {
             <li key={rule.path}>
               <RowButton title={`Open ${rule.path}`} onClick={() => host.openFile(rule.path)}>
                 <Icon name={RULE_STATES[rule.state].icon} tone={RULE_STATES[rule.state].tone} />
-                <span class="clip aside">{rule.label}</span> <Tokens count={rule.tokens} />
+                <Path path={rule.label} /> <Tokens count={rule.tokens} />
               </RowButton>
               <p class="hint inset">{explain(rule)}</p>
             </li>
@@ -87,7 +87,9 @@ function Server({ name, state, detail, tools, tokens }: ServerView) {
           onClick={() => host.switchServer(name, !on)}
         />
       </div>
-      <p class="hint inset">{[label, tools > 0 && plural(tools, 'tool'), detail].filter(Boolean).join(' · ')}</p>
+      <p class="hint inset excerpt" title={detail}>
+        {[label, tools > 0 && plural(tools, 'tool'), detail].filter(Boolean).join(' · ')}
+      </p>
     </li>
   );
 }
@@ -119,7 +121,7 @@ export function Knowledge() {
           <li key={path} class="line">
             <RowButton title={`Open ${path}`} onClick={() => host.openFile(path)}>
               <Icon name="book" />
-              <span class="clip aside">{label}</span> <Tokens count={tokens} />
+              <Path path={label} /> <Tokens count={tokens} />
             </RowButton>
             <IconButton icon="close" label={`Detach ${label}`} onClick={() => host.detachKnowledge(path)} />
           </li>

@@ -53,6 +53,13 @@ export function PinButton({ id, pinned }: { id: string; pinned: boolean }) {
   return <IconButton icon={icon} label={label} onClick={() => host.pin(id, !pinned)} />;
 }
 
+/** Cut at its start when it is too long, since its end names the file. */
+export const Path = ({ path, muted = false }: { path: string; muted?: boolean }) => (
+  <span class={classes('clip aside path', muted && 'muted')}>
+    <bdi>{path}</bdi>
+  </span>
+);
+
 export const Tokens = ({ count, prefix = '' }: { count: number; prefix?: string }) => (
   <span class="figure" title={`${count.toLocaleString('en')} tokens`}>
     {prefix}
