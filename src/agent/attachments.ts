@@ -15,8 +15,8 @@ import type { ToolContext, ToolOutput } from '../tools/tool';
 import type { Session } from './session';
 
 const MAX_ATTACHED = 20;
-/** Bounds the looking at the disk that a long paste causes. */
-const MAX_CANDIDATES = 100;
+/** Bounds the work that a long paste causes. */
+const MAX_CANDIDATES = 200;
 const MENTION = /(?<![^\s(])@(?:"([^"\n]{1,500})"|([^\s#]{1,500}))(?:#L?(\d+)(?:-L?(\d+))?)?/g;
 /** A word such as `src/new.ts` or `@new.ts`. Without the slash or the at sign it could be "Node.js". */
 const PATH_WORD = /(?<![^\s(`"'])(?:@|(?=[\p{L}\p{N}_.-]{1,200}\/))([\p{L}\p{N}_./[\]-]{1,500}\.[a-z]\w{0,9})\b/gu;
@@ -47,10 +47,20 @@ export function cappedPart({ workspace }: Session, label: string, content: ToolO
   return mentionPart(label, textOf(blocks), imagesIn(blocks));
 }
 
+function candidatesIn(text: string, pattern: RegExp): RegExpMatchArray[] {
+  const matches: RegExpMatchArray[] = [];
+  for (const match of text.matchAll(pattern)) if (matches.push(match) === MAX_CANDIDATES) break;
+  return matches;
+}
+
 const statsOf = (path: string) => stat(path).catch(() => undefined);
+
+/** Merely looking at a network share would send the user's credentials to its host. */
+const isShare = (name: string) => /^[\\/]{2}/.test(name);
 
 /** A mention may end a sentence, so it is tried without its last punctuation too. */
 async function fileNamed(name: string, folders: readonly string[], home: string): Promise<string | undefined> {
+  if (isShare(name)) return undefined;
   const spellings = [name, name.replace(/[.,;:!?)]+$/, '')].map((each) => each.replace(/^~(?=[\\/])/, () => home));
   for (const path of new Set(folders.flatMap((folder) => spellings.map((each) => resolve(folder, each))))) {
     if ((await statsOf(path))?.isFile()) return path;
@@ -69,8 +79,15 @@ async function attach(text: string, session: Session, tools: ToolContext, source
   const { hub, cwd, project } = session.workspace;
   const parts = new Map<string, Part>();
   const files: string[] = [];
-  const mentions = new Map([...text.matchAll(MENTION)].map((match) => [match[0], match]));
-  for (const [, quoted, bare = '', from, to = from] of [...mentions.values()].slice(0, MAX_CANDIDATES)) {
+  const { estimator } = session.thread;
+  let room = session.thread.capabilities().window / 2;
+  const keep = (key: string, part: Part) => {
+    const tokens = estimator.text(part.text);
+    if (tokens > room) throw new Error('Attachments may take half the window.');
+    room -= tokens;
+    parts.set(key, part);
+  };
+  for (const [, quoted, bare = '', from, to = from] of candidatesIn(text, MENTION)) {
     const name = quoted ?? bare;
     const server = hub.servers().find((each) => name.startsWith(`${each.name}:`))?.name;
     const path = server ? undefined : await fileNamed(name, source.folders, project.place.home);
@@ -80,14 +97,14 @@ async function attach(text: string, session: Session, tools: ToolContext, source
       if (parts.size === MAX_ATTACHED) throw new Error(`A message may mention ${MAX_ATTACHED} files.`);
       if (server) {
         const uri = name.slice(server.length + 1).replace(/[.,;!?]+$/, '');
-        parts.set(key, cappedPart(session, `${server}:${uri}`, await hub.readResource(server, uri, tools.signal)));
+        keep(key, cappedPart(session, `${server}:${uri}`, await hub.readResource(server, uri, tools.signal)));
       } else if (path) {
         const refusal = source.refusal(path);
         if (refusal) throw new Error(refusal);
         files.push(path);
         const range = from && { offset: Number(from), limit: Math.max(1, Number(to) - Number(from) + 1) };
         const { content } = await readTool.run({ file_path: path, ...range }, { ...tools, callId: '' });
-        parts.set(key, cappedPart(session, path, content));
+        keep(key, cappedPart(session, path, content));
       }
     } catch (error) {
       session.thread.notify('warning', `${path ? shortPath(path, cwd) : name} was not attached. ${messageOf(error)}`);
@@ -98,8 +115,7 @@ async function attach(text: string, session: Session, tools: ToolContext, source
 
 /** The model reads a file that exists before it changes it, but a new file's rules have to come before the write. */
 async function filesToCreate(text: string, cwd: string): Promise<string[]> {
-  const named = new Set(Array.from(text.matchAll(PATH_WORD), ([, name = '']) => name));
-  const paths = [...named].slice(0, MAX_CANDIDATES).map((name) => resolve(cwd, name));
+  const paths = candidatesIn(text, PATH_WORD).flatMap(([, name = '']) => (isShare(name) ? [] : resolve(cwd, name)));
   const found = await Promise.all(paths.map(statsOf));
   return paths.filter((_, i) => !found[i]);
 }

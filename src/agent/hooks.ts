@@ -1,5 +1,5 @@
 // Runs the approved hooks for an event, with the fields that every hook gets.
-import { appendFile, mkdir, rm, stat } from 'node:fs/promises';
+import { appendFile, mkdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Part } from '../conversation/entries';
 import { type HookEvent, type HookOutcome, runHooks } from '../hooks/run';
@@ -24,8 +24,6 @@ async function withEnvFile(session: Session, run: (launch: Launch) => Promise<Ho
   const { dir, launch } = session.workspace;
   const file = join(dir, 'env', `${session.file.id}.sh`);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  // What an earlier window left is out of date.
-  if (!envFiles.has(session)) await rm(file, { force: true });
   const outcome = await run({ ...launch, env: { ...launch.env, CLAUDE_ENV_FILE: file } });
   if (!(await stat(file).catch(() => undefined))) return outcome;
   if (shellOf(launch) !== 'bash')

@@ -3,6 +3,7 @@ import type { Turn } from '../checkpoints/checkpoints';
 import type { Recall } from '../context/recall';
 import { resultsOf, visibleParts } from '../conversation/context';
 import type { FileTouch, Mode, Part, ToolCall } from '../conversation/entries';
+import { isInside } from '../project/paths';
 import { saveAllowRule } from '../project/settings-write';
 import { toolsOf } from '../prompt/layout';
 import { hookPart } from '../prompt/parts';
@@ -175,6 +176,9 @@ export async function runStepCalls(session: Session, caller: Caller, calls: Tool
   await runCalls(calls, caller.tools(), toolContextOf(session, caller));
   const touched = resultsOf(caller.thread.context.messages.slice(-1)).flatMap(({ files = [] }) => files);
   // A call that failed counts too: after a look for a file that is not there, or a rejected write, comes the write.
-  const aimedAt = calls.flatMap((call) => targetOf(call, session.workspace.cwd).path ?? []);
-  queueRules(session, caller, [...touched.map(({ path }) => path), ...aimedAt.filter((path) => !path.includes('\0'))]);
+  const { cwd, project } = session.workspace;
+  const aimedAt = calls
+    .flatMap((call) => targetOf(call, cwd).path ?? [])
+    .filter((path) => !path.includes('\0') && project.place.roots.some((root) => isInside(project.place, root, path)));
+  queueRules(session, caller, [...touched.map(({ path }) => path), ...aimedAt]);
 }

@@ -38,9 +38,9 @@ function homesOf(place: Place): Record<'managed' | 'user' | 'project', Home[]> {
   };
 }
 
-/** Links are followed, but an untrusted project's may not leave the workspace. */
+/** Links are followed, but not to a denied file, and an untrusted project's may not leave the workspace. */
 const mayFollow = ({ disk, gate }: Reader, { dir, scope }: Home, path: string): boolean =>
-  disk.place.trusted || gate.admitsFound(disk, path, scope, pathsOf(disk.place).dirname(dir));
+  (disk.place.trusted && !gate.denies(path)) || gate.admitsFound(disk, path, scope, pathsOf(disk.place).dirname(dir));
 
 const filesIn = (reader: Reader, home: Home, dir: string): Iterable<string> =>
   reader.disk.markdownBelow(dir, (folder) => mayFollow(reader, home, folder));

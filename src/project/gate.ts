@@ -45,17 +45,21 @@ export class Gate {
     return matchingPattern(patterns, candidatesOf(spellings)) !== undefined;
   }
 
+  denies(path: string): boolean {
+    const { place, rules } = this;
+    const policy = { ...place, mode: 'default' as const, rules, cwd: cwdOf(place), freeDirs: { read: [], write: [] } };
+    return readDenied(path, policy) || readDenied(realPath(path), policy);
+  }
+
   /** For a file that another one names. A refusal is reported at `from`. */
   admits(disk: Disk, path: string, scope: Scope, from: { path: string; span: Span }): boolean {
-    const { place, rules } = this;
+    const { place } = this;
     const real = realPath(path);
     const refuse = (reason: string) => {
       disk.report(from.path, { span: from.span, severity: 'warning', message: `${real} is not loaded: ${reason}.` });
       return false;
     };
-    const freeDirs = { read: [], write: [] };
-    const policy = { ...place, mode: 'default' as const, rules, cwd: cwdOf(place), freeDirs };
-    if (readDenied(path, policy) || readDenied(real, policy)) return refuse('a Read deny rule covers it');
+    if (this.denies(path)) return refuse('a Read deny rule covers it');
     if (!isProjects(scope) || this.open.some((folder) => isInside(place, folder, real))) return true;
     disk.unapproved.add(real);
     return refuse('it lies outside the workspace and needs your approval');

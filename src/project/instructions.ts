@@ -29,7 +29,8 @@ function reportSize(disk: Disk, { path, content }: Source, body: string): void {
   if (scannedPart(body).length < body.length) {
     const limit = `${count(MAX_SCANNED.lines)} lines or ${count(MAX_SCANNED.characters)} characters`;
     const message = `This file is so long that imports and comments count only in its first ${limit}, and ${advice}`;
-    return disk.report(path, { span: TOP, severity: 'warning', message });
+    disk.report(path, { span: TOP, severity: 'warning', message });
+    return;
   }
   const large = content.length > ADVISED_CHARACTERS;
   const lines = content.split('\n', ADVISED_LINES + 1).length;

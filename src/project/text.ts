@@ -36,7 +36,8 @@ export async function readText(path: string, maxBytes: number): Promise<string> 
   if (!text.includes('\r')) return text;
   // In slices that end with a line, since a document of megabytes would hold up the editor.
   const slices: string[] = [];
-  for (let from = 0; from < text.length; await setImmediate()) {
+  for (let from = 0; from < text.length;) {
+    await setImmediate();
     const to = text.indexOf('\n', from + SLICE_CHARS) + 1 || text.length;
     slices.push(withLineFeeds(text.slice(from, to)));
     from = to;

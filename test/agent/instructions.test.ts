@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import type { Call } from '../../src/fake/types';
 import { startAgent } from '../support/agent';
 import { scratchDir, writeTree } from '../support/files';
 import { assertCacheKept, compact, count, FILLER, foldAll, rule, sent, turn } from '../support/prompts';
@@ -101,6 +103,13 @@ describe('a scoped rule', () => {
     });
   }
 
+  it('is no trouble for a path that cannot exist', async () => {
+    const rig = await startAgent({ files });
+    const paths = ['src/a\0/b.ts', `src/${'x'.repeat(5000)}/a.ts`, 'README.md/a/b.ts'];
+    await turn(rig, ...paths.map((file_path): Call => ['Read', { file_path }]));
+    assert.deepEqual([rig.api.requests.length, rig.notices()], [4, []]);
+  });
+
   it('stays out for a search, a listing or a count', async () => {
     const rig = await startAgent({ files });
     await turn(rig, ['Grep', { pattern: 'a' }], ['Bash', { command: 'wc -l src/api/a.ts; ls src/api/*.ts' }]);
@@ -169,6 +178,14 @@ describe('the editor chip', () => {
 });
 
 describe('a mention', () => {
+  it('is left out, with the reason, where it would fill the window', async () => {
+    const files = { 'a.txt': `FIRST\n${FILLER.repeat(12)}`, 'b.txt': `SECOND\n${FILLER.repeat(12)}` };
+    const rig = await startAgent({ files, api: { window: 50_000 } });
+    const text = await sent(rig, 'Compare @a.txt and @b.txt');
+    assert.ok(text.includes('FIRST') && !text.includes('SECOND'));
+    assert.match(rig.notices().join(), /b\.txt was not attached.*half the window/);
+  });
+
   it('attaches a file once, or the lines that it names', async () => {
     const rig = await startAgent({ files: { 'a b.txt': 'SPACED', 'n.txt': 'ONE\nTWO\nTHREE\n', 'm.txt': 'TWICE' } });
     const text = await sent(rig, 'See @"a b.txt", @n.txt#L2-2 and @m.txt (or @m.txt). Ask @nobody.');
@@ -189,6 +206,7 @@ describe('a deny rule', () => {
         ...denyEnv,
         'CLAUDE.md': 'See @.env',
         '.claude/commands/peek.md': 'Look at @.env and @link.txt',
+        '.claude/commands/linked.md': { symlink: '../../.env' },
         '.claude/commands/dump.md': '!`cat .env`',
       },
     });
@@ -210,6 +228,19 @@ describe('a deny rule', () => {
     await sent(rig);
     assert.ok(!rig.api.requests.some(({ json }) => json.includes('hunter2')));
     assert.equal(rig.notices().filter((text) => text.includes('was not attached')).length, 4);
+  });
+
+  it('holds in a settings file that does not parse, which "Always" then leaves as it is', async () => {
+    const broken = '{"permissions":{"deny":["Read(.env)"]}, oops';
+    const files = { ...secret, '.claude/settings.local.json': broken };
+    const rig = await startAgent({ files, interactive: true, options: { mode: 'default' } });
+    const command = ['Bash', { command: 'touch made' }] as const;
+    const done = turn(rig, ['Read', { file_path: '.env' }], [...command], [...command]);
+    rig.agent.answer((await rig.nextAsk()).id, { accept: true, always: true });
+    assert.match((await done)[0]!, /^Denied/);
+    assert.equal(readFileSync(rig.path('.claude/settings.local.json'), 'utf8'), broken);
+    assert.match(rig.notices().join(), /this conversation only/);
+    assert.match(rig.agent.state().warnings[0]!.text, /settings\.local\.json/);
   });
 
   for (const [how, learn] of Object.entries({

@@ -209,6 +209,36 @@ describe('deferred tools', () => {
     assert.match(rig.api.last.text, /The echo action/);
   });
 
+  it('are sent whole once an endpoint has rejected deferral', async () => {
+    const rig = await withServers({ s: server() });
+    await turn(rig, load('echo'));
+    rig.api.options.rejectFields = ['defer_loading'];
+    rig.api.reply({ calls: [['mcp__s__echo', { text: 'ECHOED' }]] });
+    await rig.agent.send('Go on.');
+    assert.equal(rig.api.rejections.length, 1);
+    assert.match(rig.api.last.text, /The hang action[^]*ECHOED[^]*ECHOED/);
+  });
+
+  it('include questions for the user, fetching with approval, and the problems that the editor shows', async () => {
+    const problem = { line: 1, severity: 'error' as const, message: 'PROBLEM' };
+    const diagnostics = { current: () => [{ ...problem, path: rig.path('a.ts') }], settled: async () => {} };
+    const rig: Rig = await startAgent({ interactive: true, options: { mode: 'default' }, host: { diagnostics } });
+    assert.match(await sent(rig), /<deferred_tools>\nTodoWrite, AskUserQuestion, WebFetch, Diagnostics/);
+    const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
+    const done = turn(
+      rig,
+      load('AskUserQuestion,WebFetch,Diagnostics'),
+      ['AskUserQuestion', { questions: [{ question: 'Which?', header: 'Colour', options }] }],
+      ['WebFetch', { url: rig.api.url }],
+      ['Diagnostics', {}],
+    );
+    rig.agent.answer((await rig.nextAsk()).id, { accept: true, choices: ['Blue'] });
+    const ask = await rig.nextAsk();
+    assert.ok(ask.kind === 'tool' && ask.always === 'WebFetch(domain:127.0.0.1)');
+    rig.agent.answer(ask.id, { accept: false });
+    assert.match((await done).join(), /Blue[^]*rejected[^]*PROBLEM/);
+  });
+
   it('are sent whole when a rule takes ToolSearch away', async () => {
     const rig = await startAgent({ files: { '.claude/settings.json': '{"permissions":{"deny":["ToolSearch"]}}' } });
     assert.match(await sent(rig), /Shows the user a checklist/);
