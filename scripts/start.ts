@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../src/system/process';
 import { copySample, sampleIn } from '../src/vscode/sample';
@@ -11,9 +11,20 @@ import { installVsix, startCodeServer } from './setup/code-server';
 import { main, ROOT } from './setup/main';
 import { downloadDesktop, findCodeServer, hasDisplay, onPath } from './setup/programs';
 import { writeVsix } from './setup/vsix';
+import { PLAIN_WORKBENCH } from './setup/workbench-settings';
 
 /** Kept between runs, so that a key or an endpoint that was set there is still set. */
 const PROFILE = join(ROOT, '.cache/profile');
+
+/** Returns the folder for an editor's user data. */
+function userData(name: string): string {
+  const user = join(PROFILE, name, 'User');
+  if (!existsSync(user)) {
+    mkdirSync(user, { recursive: true });
+    writeFileSync(join(user, 'settings.json'), JSON.stringify(PLAIN_WORKBENCH, null, 2));
+  }
+  return join(PROFILE, name);
+}
 
 /** What is installed comes before what has to be fetched. */
 async function findDesktop(): Promise<string | undefined> {
@@ -25,7 +36,7 @@ async function openDesktop(program: string, folder: string, env: Env) {
   await bundleExtension();
   const args = [
     `--extensionDevelopmentPath=${ROOT}`,
-    `--user-data-dir=${join(PROFILE, 'desktop')}`,
+    `--user-data-dir=${userData('desktop')}`,
     `--extensions-dir=${join(PROFILE, 'desktop-extensions')}`,
     '--disable-workspace-trust',
     '--skip-welcome',
@@ -42,6 +53,7 @@ async function openDesktop(program: string, folder: string, env: Env) {
 }
 
 async function serve(folder: string, env: Env) {
+  userData('data');
   await writeVsix(join(PROFILE, 'strata.vsix'));
   await installVsix(PROFILE, 'strata.vsix', env);
   const PASSWORD = randomBytes(12).toString('hex');
@@ -57,7 +69,6 @@ async function serve(folder: string, env: Env) {
 }
 
 main(async () => {
-  mkdirSync(PROFILE, { recursive: true });
   const scratch = await copySample(ROOT);
   process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
   const env = { ...process.env, STRATA_SAMPLE: scratch };

@@ -15,7 +15,7 @@ const Counts = z.object({ passes: z.number(), failures: z.number() });
 const SUITES = {
   core: [MOCHA, ...REPORTER, 'test/**/*.test.ts', '--ignore', 'test/{host,e2e}/**'],
   host: ['--import=tsx', 'test/host/support/launch.ts'],
-  e2e: [MOCHA, ...REPORTER, '--timeout', '240000', 'test/e2e/*.test.ts'],
+  e2e: [MOCHA, ...REPORTER, '--timeout', '240000', '--exit', 'test/e2e/*.test.ts'],
 };
 
 /** A suite that ends badly without a failed test, as by a crash, counts as one failure. */

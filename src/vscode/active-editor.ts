@@ -15,7 +15,17 @@ export function describeEditor({ document, selection }: vscode.TextEditor): Acti
   if (selection.isEmpty) return { path };
   // Whole lines are selected up to the start of the next one, which is not part of them.
   const to = selection.end.line + Math.sign(selection.end.character);
-  return { path, selection: { from: selection.start.line + 1, to, text: document.getText(selection) } };
+  return {
+    path,
+    selection: {
+      from: selection.start.line + 1,
+      to,
+      // Every move of the caret asks for the lines, but only a send for the text, which may be megabytes.
+      get text() {
+        return document.getText(selection);
+      },
+    },
+  };
 }
 
 export class LastEditor {

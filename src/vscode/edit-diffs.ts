@@ -23,12 +23,12 @@ export class EditDiffs {
   ) {}
 
   watch(): vscode.Disposable {
+    // A reload restores the tab of an edit that nothing waits for any more.
+    this.follow(undefined);
     return vscode.Disposable.from(
       this.session.onState(({ asks }) => {
         const next = asks.find((ask) => ask.kind === 'tool' && ask.edit)?.id;
-        if (next === this.shown) return;
-        this.shown = next;
-        this.queue = this.queue.then(() => this.replace(next)).catch(reportError);
+        if (next !== this.shown) this.follow(next);
       }),
       vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
         if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.typedAt = Date.now();
@@ -52,12 +52,17 @@ export class EditDiffs {
     if (askId) this.session.agent.answer(askId, { accept });
   }
 
+  private follow(askId: string | undefined): void {
+    this.shown = askId;
+    this.queue = this.queue.then(() => this.replace(askId)).catch(reportError);
+  }
+
   private async replace(askId: string | undefined): Promise<void> {
     const { asks } = this.session.agent.state();
     const answered = vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)
       .filter((tab) => askIdOf(tab) && !asks.some(({ id }) => id === askIdOf(tab)));
-    await vscode.window.tabGroups.close(answered, true);
+    if (answered.length) await vscode.window.tabGroups.close(answered, true);
     const viewColumn = Date.now() - this.typedAt < TYPING_MS ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
     if (askId) await this.show(askId, { preserveFocus: true, viewColumn });
   }

@@ -28,7 +28,8 @@ export async function pickMemory(agent: Agent): Promise<void> {
   const itemOf = (path: string) => {
     const tokens = agent.fileStatus(path)?.tokens;
     const note = existsSync(path) ? tokens && `${formatTokens(tokens)} tokens` : 'will be created';
-    const description = [note, vscode.workspace.asRelativePath(dirname(path))].filter(Boolean).join(' · ');
+    const folder = dirname(vscode.workspace.asRelativePath(path, true)).replace(project.place.home, '~');
+    const description = [note, folder].filter(Boolean).join(' · ');
     return { path, label: plainLabel(basename(path)), description: plainLabel(description) };
   };
   const items = Object.entries(groups).flatMap(([label, paths]): (vscode.QuickPickItem & { path?: string })[] => [

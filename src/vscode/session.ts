@@ -10,15 +10,18 @@ import { copySample, sampleIn } from './sample';
 
 /** The scratch folder of a demo that goes on after a reload. */
 const DEMO_KEY = 'demo';
+/** The folder of a multi-root workspace that the conversation is in. */
+const ROOT_KEY = 'root';
 
 interface Running {
   agent: Agent;
   demo?: Demo;
 }
 
-async function run(host: Host, scratch: string | undefined): Promise<Running> {
+async function run(host: Host, memento: vscode.Memento, scratch: string | undefined): Promise<Running> {
   const demo = scratch !== undefined && existsSync(sampleIn(scratch)) ? await openDemo(host, scratch) : undefined;
-  return { agent: await createAgent(demo?.host ?? host, { resume: 'latest' }), demo };
+  const agent = await createAgent(demo?.host ?? host, { resume: 'latest', root: memento.get(ROOT_KEY) });
+  return { agent, demo };
 }
 
 async function halt({ agent, demo }: Running): Promise<void> {
@@ -38,7 +41,7 @@ export class Session {
   static async open(context: vscode.ExtensionContext, host: Host): Promise<Session> {
     const launched = process.env.STRATA_SAMPLE;
     const scratch = launched && !(await host.endpoint()) ? launched : context.workspaceState.get<string>(DEMO_KEY);
-    return new Session(context, host, await run(host, scratch));
+    return new Session(context, host, await run(host, context.workspaceState, scratch));
   }
 
   private constructor(
@@ -81,7 +84,7 @@ export class Session {
 
   private async swap(scratch: string | undefined): Promise<void> {
     const previous = this.running;
-    this.running = await run(this.host, scratch);
+    this.running = await run(this.host, this.context.workspaceState, scratch);
     this.connect();
     this.publish({ type: 'snapshot', snapshot: this.agent.snapshot() });
     await halt(previous);
@@ -90,6 +93,9 @@ export class Session {
 
   private publish(patch: Patch): void {
     this.patches.fire(patch);
+    if (patch.type === 'snapshot' && !this.running.demo) {
+      void this.context.workspaceState.update(ROOT_KEY, patch.snapshot.state.conversation.root);
+    }
     if (patch.type === 'state' || patch.type === 'snapshot') this.states.fire(this.agent.state());
   }
 

@@ -94,6 +94,7 @@ describe('a conversation in the installed extension', () => {
     await editor.page.locator('.tab.dirty').waitFor();
     editor.api.reply(read(), edit('by hand', 'twice'), 'Both changes are in.');
     await editor.send('Edit it');
+    await editor.tab('proposed edit').click();
     await editor.page.getByRole('button', { name: 'Accept Edit' }).click();
     await editor.sees('Both changes are in.');
     assert.equal(onDisk(), '// Rewritten twice\n// Not saved');
@@ -103,6 +104,25 @@ describe('a conversation in the installed extension', () => {
     await editor.page.keyboard.press('ControlOrMeta+z');
     await textOf(editor.code, /by\shand.*Not\ssaved/s);
     await editor.command('File: Revert File');
+    await editor.command('View: Close All Editors');
+  });
+
+  it('opens a diff beside someone who is typing, and drops it at a reload', async () => {
+    const held = editor.api.hold(edit('twice', 'thrice'));
+    await editor.send('Once more');
+    await held.started;
+    await editor.openFile('copy.js');
+    await editor.page.keyboard.type('before');
+    held.release();
+    await editor.tab('proposed edit').waitFor();
+    await editor.page.keyboard.type('after');
+    await textOf(editor.code, /beforeafter/);
+    await editor.command('File: Revert File');
+
+    await editor.reload();
+    await editor.tab('proposed edit').waitFor({ state: 'detached' });
+    await editor.turn('Never mind', 'Left as it was.');
+    assert.match(onDisk(), /twice/);
   });
 
   it('calls for attention while it is hidden, in plain text', async () => {

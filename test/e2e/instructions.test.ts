@@ -139,7 +139,7 @@ describe('instructions in the editor', () => {
 });
 
 describe('a multi-root workspace', () => {
-  it("applies the second root's instructions to its files", async () => {
+  it("applies the second root's instructions to its files, and comes back to a conversation there", async () => {
     const editor = await openEditor({
       files: {
         'test.code-workspace': '{ "folders": [{ "path": "one" }, { "path": "two" }] }',
@@ -151,5 +151,13 @@ describe('a multi-root workspace', () => {
     await editor.openFile('page.txt');
     await editor.turn('Hello', 'Both are known.');
     assert.match(editor.api.last.text, /The first root speaks.*The second root speaks/s);
+
+    await editor.sidebar.getByRole('combobox', { name: 'Folder' }).click();
+    await editor.sidebar.getByRole('option', { name: /^two/ }).click();
+    await editor.sees('A conversation in');
+    await editor.turn('Where are you?', 'In the second root.');
+    assert.ok(editor.api.last.text.includes(`Working folder: ${editor.path('two')}`));
+    await editor.reload();
+    await editor.sees('In the second root.');
   });
 });

@@ -4,6 +4,7 @@ import { chromium } from 'playwright-core';
 import { installVsix, startCodeServer } from '../../../scripts/setup/code-server';
 import { ensureChromium } from '../../../scripts/setup/programs';
 import { writeVsix } from '../../../scripts/setup/vsix';
+import { PLAIN_WORKBENCH } from '../../../scripts/setup/workbench-settings';
 import { scratchDir, writeTree } from '../../support/files';
 
 export const KEY = 'test-key';
@@ -16,19 +17,16 @@ export interface ServerOptions {
 }
 
 const QUIET_WORKBENCH = {
-  'workbench.startupEditor': 'none',
-  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  ...PLAIN_WORKBENCH,
   'workbench.tips.enabled': false,
   'workbench.reduceMotion': 'on',
   'workbench.colorTheme': 'Dark Modern',
-  'chat.disableAIFeatures': true,
   'security.workspace.trust.startupPrompt': 'never',
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'files.autoSave': 'off',
   'files.hotExit': 'off',
   'git.enabled': false,
-  'remote.autoForwardPorts': false,
   'json.schemaDownload.enable': false,
   'typescript.disableAutomaticTypeAcquisition': true,
 };

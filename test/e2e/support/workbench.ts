@@ -77,7 +77,10 @@ export class Workbench {
   async openFile(path: string) {
     const name = path.split('/').at(-1)!;
     await this.quickOpen(path, name);
-    await this.page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
+    // A closing palette may hand the focus back to the webview that had it.
+    await this.page.locator('.editor-group-container.active .tab.active', { hasText: name }).click({ delay: 100 });
+    await this.page.locator('.editor-group-container.active .monaco-editor.focused').waitFor();
+    await this.page.mouse.move(0, 0);
   }
 
   async openChat() {
