@@ -1,4 +1,5 @@
 // The chat that a front end sees: the transcript, plus whatever is streaming.
+import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../conversation/entries';
 import { inSlices } from '../system/slices';
 import { SHOWN_CHARS, Transcript } from '../view/transcript';
@@ -42,6 +43,7 @@ export class Chat {
     const [transcript, logged] = [this.#blank(), log.all.length];
     await inSlices(log.branch, (entry) => transcript.add(entry));
     if (!this.#transcript && log.all.length === logged) this.#adopt(transcript);
+    await setImmediate();
   }
 
   #blank(): Transcript {

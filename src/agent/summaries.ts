@@ -32,6 +32,8 @@ export async function summarise(
   options: Pick<Exchange, 'purpose' | 'signal' | 'onRetry'> & { folded?: boolean },
 ): Promise<{ summary: string; usd: number | null }> {
   for (const view of viewsOf(thread, options.folded ?? false)) {
+    const { tokens, can } = view();
+    if (tokens + thread.estimator.text(instruction) > can.window) continue;
     const prepare = () => {
       const prompt = view();
       const { hit } = thread.forecast(prompt);

@@ -211,6 +211,14 @@ describe('automatic compaction', () => {
     assert.equal(summaries(rig).length, 1);
   });
 
+  it('is not postponed past the end of the window', async () => {
+    const rig = await small();
+    await fill(rig, 0.8);
+    rig.agent.skipPlanned(true);
+    await turn(rig, 'Not yet.', ...Array.from({ length: 8 }, () => read('f0.ts')));
+    assert.equal(rig.logged('compaction').length, 1);
+  });
+
   it('follows the setting for its trigger', async () => {
     const rig = await small({ options: { compactAtPercent: 40 } });
     await fill(rig, 0.4);
@@ -246,7 +254,7 @@ describe('automatic compaction', () => {
     const sent = rig.api.requests.length;
     await rig.agent.send('Go on.');
     assert.equal(rig.logged('compaction').length, 1);
-    assert.equal(rig.api.requests[sent]!.rejection, undefined);
+    assert.ok(!rig.api.requests[sent]!.rejection && !summaries(rig)[0]!.rejection);
   });
 
   it('recovers when the API says that the prompt is too long', async () => {

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import type { RewindRequest } from '../../src/view/api';
 import { type Rig, type Setup, startAgent } from '../support/agent';
+import { until } from '../support/files';
 import { bash, count, edit, itemsOf, padding, read, scopedRule, turn, write } from '../support/history';
 import { near, worked } from '../support/work';
 
@@ -175,6 +176,17 @@ describe('rewinding files', () => {
     rig.agent.answer(ask.id, { accept: false });
     await rewinding;
     assert.deepEqual([textIn(rig, 'a.txt'), textIn(rig, 'b.txt')], ['mine', null]);
+  });
+
+  it('changes nothing when stopped at that question', async () => {
+    const rig = await edited({ interactive: true });
+    writeFileSync(rig.path('a.txt'), 'mine');
+    const rewinding = rig.agent.send('/rewind 1');
+    await rig.nextAsk();
+    rig.agent.stop();
+    await until(() => !rig.agent.state().asks.length);
+    await rewinding;
+    assert.deepEqual([rig.files(), prompts(rig).length], [['mine', 'new'], 2]);
   });
 
   it('reverts one file of a turn', async () => {
