@@ -6,6 +6,7 @@ import type { PendingChange } from '../project/types';
 import { toolsOf } from '../prompt/layout';
 import { activationPart, factPart, guidancePart, lateToolParts } from '../prompt/parts';
 import { jobEnded, PLAN_OFF, PLAN_ON } from '../prompt/wording';
+import { sameItems } from '../system/values';
 import { schemaOf } from '../tools/tool';
 import { listings, serverParts } from './frame';
 import type { Session } from './session';
@@ -69,7 +70,7 @@ const checkedFor = new WeakMap<Session, unknown[]>();
 function arrivals(session: Session, have: readonly Part[]): Part[] {
   const { workspace, host, thread } = session;
   const inputs = [workspace.version, thread.log.branch, thread.context.frame, thread.choices.model];
-  if (checkedFor.get(session)?.every((input, i) => input === inputs[i])) return [];
+  if (sameItems(checkedFor.get(session), inputs)) return [];
   checkedFor.set(session, inputs);
   const knowledge = workspace.knowledge.parts(host.options().knowledgeTokens, have);
   return [

@@ -1,11 +1,11 @@
 // What a message brings with it: the active editor, and the files and resources that it mentions.
-import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { textOf } from '../conversation/context';
 import type { Part } from '../conversation/entries';
 import { editorPart, mentionPart } from '../prompt/parts';
 import { imagesIn } from '../prompt/pieces';
 import { messageOf } from '../system/errors';
+import { statsOf } from '../system/files';
 import { MAX_RESULT_CHARS } from '../tools/capture';
 import { readTool } from '../tools/files/read';
 import { decide } from '../tools/permissions/decide';
@@ -52,8 +52,6 @@ function candidatesIn(text: string, pattern: RegExp): RegExpMatchArray[] {
   for (const match of text.matchAll(pattern)) if (matches.push(match) === MAX_CANDIDATES) break;
   return matches;
 }
-
-const statsOf = (path: string) => stat(path).catch(() => undefined);
 
 /** Merely looking at a network share would send the user's credentials to its host. */
 const isShare = (name: string) => /^[\\/]{2}/.test(name);

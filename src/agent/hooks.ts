@@ -1,12 +1,12 @@
 // Runs the approved hooks for an event, with the fields that every hook gets.
-import { appendFile, mkdir, stat } from 'node:fs/promises';
+import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Part } from '../conversation/entries';
 import { type HookEvent, type HookOutcome, runHooks } from '../hooks/run';
 import { hookPart } from '../prompt/parts';
-import type { Launch } from '../system/process';
+import { statsOf } from '../system/files';
+import { type Launch, shellOf } from '../system/process';
 import { type Access, ruleMatches } from '../tools/permissions/decide';
-import { shellOf } from '../tools/shell/run';
 import type { Session } from './session';
 
 /** The file of `export` lines that a conversation's SessionStart hooks wrote, if they wrote one. */
@@ -25,7 +25,7 @@ async function withEnvFile(session: Session, run: (launch: Launch) => Promise<Ho
   const file = join(dir, 'env', `${session.file.id}.sh`);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   const outcome = await run({ ...launch, env: { ...launch.env, CLAUDE_ENV_FILE: file } });
-  if (!(await stat(file).catch(() => undefined))) return outcome;
+  if (!(await statsOf(file))) return outcome;
   if (shellOf(launch) !== 'bash')
     outcome.messages.push('CLAUDE_ENV_FILE has no effect, as commands run in PowerShell.');
   // Or each script that a command starts would read it again.

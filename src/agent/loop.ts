@@ -7,6 +7,7 @@ import type { Answered } from '../model/client';
 import { RequestFailed } from '../model/failures';
 import { guidancePart } from '../prompt/parts';
 import { CONTINUE, EMPTY_REPLY, TRUNCATED_CALL } from '../prompt/wording';
+import { isObject } from '../system/values';
 import type { Thread } from './thread';
 
 export interface Driver {
@@ -69,7 +70,7 @@ const failure = (message: string) => new RequestFailed('other', message);
 
 /** The API takes only an object as input, and no half of a surrogate pair. */
 function sendable(input: unknown): unknown {
-  if (typeof input !== 'object' || !input || Array.isArray(input)) return {};
+  if (!isObject(input)) return {};
   return JSON.parse(JSON.stringify(input), (_, value: unknown) =>
     typeof value === 'string' ? value.toWellFormed() : value,
   );

@@ -4,6 +4,7 @@ import type { Part } from '../conversation/entries';
 import { unsupportedHooks } from '../hooks/run';
 import { currentSource } from '../project/pending';
 import { diffOf } from '../prompt/parts';
+import { compareText } from '../system/values';
 import { shortPath } from '../tools/target';
 import type { RuleView, ServerView, ViewState } from '../view/types';
 import { loadedFiles, pendingIn, rulesFor } from './additions';
@@ -60,7 +61,7 @@ function rulesOf(session: Session): RuleView[] {
     if (broken) views.set(path, { ...common, state: 'broken', why: broken });
     else if (!views.has(path)) views.set(path, { ...common, state: always.has(path) ? 'always' : 'waiting' });
   }
-  return [...views.values()].sort((a, b) => (a.label < b.label ? -1 : 1));
+  return [...views.values()].sort((a, b) => compareText(a.label, b.label));
 }
 
 export function serversOf(session: Session): ServerView[] {

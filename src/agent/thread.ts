@@ -12,6 +12,7 @@ import { layOut, type Layout, piecesOf } from '../prompt/layout';
 import type { Piece } from '../prompt/pieces';
 import { type CacheSetting, type Marks, marksOf } from '../prompt/request';
 import { Estimator, type Size, totalSize } from '../prompt/tokens';
+import { sameItems } from '../system/values';
 import type { Usd } from '../view/context-types';
 import { sumUsd } from '../view/usage';
 import type { Host } from './host';
@@ -93,7 +94,7 @@ export class Thread {
     const { context, choices } = this;
     const { features, window } = this.capabilities();
     const inputs = [context, context.frame ?? this.around.draftFrame(), choices, window, [...features].join()];
-    if (!this.#prompt?.inputs.every((input, i) => input === inputs[i]))
+    if (!this.#prompt || !sameItems(this.#prompt.inputs, inputs))
       this.#prompt = { inputs, value: this.promptOf(context) };
     return this.#prompt.value;
   }

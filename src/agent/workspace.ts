@@ -13,6 +13,7 @@ import type { PermissionRule, Place, Project } from '../project/types';
 import { watchProject } from '../project/watch';
 import { messageOf } from '../system/errors';
 import type { Launch } from '../system/process';
+import { sameItems } from '../system/values';
 import { BUILTIN_TOOLS } from '../tools/builtin';
 import { type Policy, readDenied, toolRemoved } from '../tools/permissions/decide';
 import type { Tool } from '../tools/tool';
@@ -111,7 +112,7 @@ export class Workspace {
   }
 
   watchAlso(paths: readonly string[]): void {
-    if (paths.length === this.#lazy.length && paths.every((path, i) => path === this.#lazy[i])) return;
+    if (sameItems(paths, this.#lazy)) return;
     this.#lazy = paths;
     this.#watch();
   }

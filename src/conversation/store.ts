@@ -1,7 +1,8 @@
 // A project's saved conversations. The list is built from the files, so there is no index to lose.
 import { createHash } from 'node:crypto';
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { statsOf } from '../system/files';
 import type { Entry } from './entries';
 import { fileOf, LogFile } from './file';
 import { entriesOf, readEntries } from './read';
@@ -29,14 +30,14 @@ export const titleOf = (prompt: string): string =>
 /** Newest first. */
 export async function conversationFiles(dir: string): Promise<{ id: string; at: number }[]> {
   const names = (await readdir(dir).catch(() => [])).filter((name) => name.endsWith('.jsonl'));
-  const stats = await Promise.all(names.map((name) => stat(join(dir, name)).catch(() => undefined)));
+  const stats = await Promise.all(names.map((name) => statsOf(join(dir, name))));
   return names
     .flatMap((name, i) => (stats[i]?.isFile() ? [{ id: basename(name, '.jsonl'), at: stats[i].mtimeMs }] : []))
     .sort((a, b) => b.at - a.at);
 }
 
 export async function openConversation(dir: string, cwd: string, id: string) {
-  const size = /^[\w-]+$/.test(id) ? (await stat(fileOf(dir, id)).catch(() => undefined))?.size : undefined;
+  const size = /^[\w-]+$/.test(id) ? (await statsOf(fileOf(dir, id)))?.size : undefined;
   if (size === undefined) throw new Error(`This project has no conversation ${id}. /resume lists those that it has.`);
   const read = await readEntries(fileOf(dir, id));
   return { ...read, file: new LogFile(dir, cwd, { id, entries: read.entries.length, size }) };

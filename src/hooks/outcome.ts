@@ -1,5 +1,6 @@
 // What a hook's exit code and output mean, by Claude Code's conventions. Pure.
 import { messageOf } from '../system/errors';
+import { isObject } from '../system/values';
 import type { CommandHook, HookEvent } from './config';
 import type { Execution } from './execute';
 
@@ -30,9 +31,6 @@ const CANNOT_BLOCK: HookEvent[] = ['SessionStart', 'PostCompact'];
 const PLAIN_OUTPUT_IS_CONTEXT: HookEvent[] = ['SessionStart', 'UserPromptSubmit'];
 const IGNORED_FIELDS = ['sessionTitle', 'initialUserMessage', 'watchPaths', 'reloadSkills'];
 
-const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function textOf(value: unknown): string | undefined {
   const text = typeof value === 'string' ? value.trim() : '';
   if (text.length <= MAX_TEXT) return text || undefined;
@@ -54,7 +52,7 @@ function permissionOf(reply: Fields, specific: Fields, name: string): Effect {
 }
 
 function effectsOfReply(event: HookEvent, reply: Fields, name: string): Effect[] {
-  const given = isFields(reply.hookSpecificOutput) ? reply.hookSpecificOutput : {};
+  const given = isObject(reply.hookSpecificOutput) ? reply.hookSpecificOutput : {};
   const misaddressed = given.hookEventName !== undefined && given.hookEventName !== event;
   const specific = misaddressed ? {} : given;
   const effects: Effect[] = [{ messages: listOf(reply.systemMessage), context: listOf(specific.additionalContext) }];
@@ -66,7 +64,7 @@ function effectsOfReply(event: HookEvent, reply: Fields, name: string): Effect[]
   if (reply.decision === 'block') effects.push({ blocked: textOf(reply.reason) ?? `${name} objected.` });
   if (event === 'PreToolUse') {
     effects.push(permissionOf(reply, specific, name));
-    if (isFields(specific.updatedInput)) effects.push({ updatedInput: specific.updatedInput });
+    if (isObject(specific.updatedInput)) effects.push({ updatedInput: specific.updatedInput });
   }
   if (event === 'PostToolUse')
     effects.push({ updatedOutput: specific.updatedToolOutput ?? specific.updatedMCPToolOutput });

@@ -1,6 +1,6 @@
 // Runs the command hooks that an event calls for, all at once.
 import type { HookConfig } from '../project/types';
-import { type Command, type Launch, shellCommand } from '../system/process';
+import { type Command, type Launch, powershellCommand, shellCommand } from '../system/process';
 import { type CommandHook, type HookEvent, matchingHooks } from './config';
 import { execute } from './execute';
 import { type HookOutcome, outcomeOf } from './outcome';
@@ -29,9 +29,7 @@ function commandOf({ command, args, powershell }: CommandHook, launch: Launch): 
     const expand = (text: string) => text.replaceAll('${CLAUDE_PROJECT_DIR}', () => launch.cwd);
     return { file: expand(command), args: args.map(expand) };
   }
-  if (!powershell) return shellCommand(command, launch);
-  const file = launch.platform === 'win32' ? 'powershell.exe' : 'pwsh';
-  return { file, args: ['-NoProfile', '-NonInteractive', '-Command', command] };
+  return powershell ? powershellCommand(command, launch.platform) : shellCommand(command, launch);
 }
 
 /** Never rejects: a hook that fails becomes a message for the user. */

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import type { ToolSchema } from '../conversation/entries';
 import { messageOf } from '../system/errors';
+import { compareText } from '../system/values';
 import { capped, inputSchemaOf } from './schema';
 
 const MAX_ITEMS = 2000;
@@ -43,8 +44,7 @@ export interface Catalog {
 
 export const EMPTY_CATALOG: Catalog = { instructions: '', tools: [], prompts: [], resources: [], problems: [] };
 
-export const byName = (a: { name: string }, b: { name: string }): number =>
-  a.name < b.name ? -1 : Number(a.name > b.name);
+export const byName = (a: { name: string }, b: { name: string }): number => compareText(a.name, b.name);
 
 /** Rejects only if the tools cannot be listed. */
 export async function readCatalog(client: Client, alwaysLoad: boolean, options: RequestOptions): Promise<Catalog> {

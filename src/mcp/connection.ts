@@ -5,6 +5,7 @@ import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import type { McpServerConfig } from '../project/types';
 import { codeOf, messageOf } from '../system/errors';
 import type { Launch } from '../system/process';
+import { untilAborted } from '../system/waiting';
 import { type Catalog, EMPTY_CATALOG, readCatalog } from './catalog';
 
 const START_MS = 30_000;
@@ -31,16 +32,6 @@ function reasonOf(error: unknown): string {
   if (httpStatusOf(error) === 401) return 'It wants a login. Give it an Authorization header; OAuth is not supported';
   if (codeOf(error) === 'ENOENT') return `Its command or its folder was not found (${messageOf(error)})`;
   return error instanceof TypeError && error.cause ? `${error.message}: ${messageOf(error.cause)}` : messageOf(error);
-}
-
-/** Settles as `work` does, or rejects as soon as `signal` fires. */
-function unless<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(new Error(messageOf(signal.reason)));
-    if (signal.aborted) stop();
-    signal.addEventListener('abort', stop);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
-  });
 }
 
 export class Connection {
@@ -71,12 +62,12 @@ export class Connection {
       this.set({ state: 'connecting' });
       this.started = this.start();
     }
-    await unless(signal, this.started);
+    await untilAborted(signal, this.started);
     const { status, life } = this;
     if (status.state !== 'ready') throw new Error(messageOf(life.signal.reason));
     const timeout = this.config.timeoutMs ?? CALL_MS;
     try {
-      return await unless(
+      return await untilAborted(
         life.signal,
         request(status.client, { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => undefined }),
       );
@@ -122,9 +113,9 @@ export class Connection {
       }));
       const read = () => readCatalog(client, config.alwaysLoad, { timeout });
       this.followLists(client, read);
-      await unless(life.signal, client.connect(transportFor(config, launch, lose), { timeout }));
+      await untilAborted(life.signal, client.connect(transportFor(config, launch, lose), { timeout }));
       client.onclose = () => lose('It closed the connection');
-      this.catalog = await unless(life.signal, read());
+      this.catalog = await untilAborted(life.signal, read());
       this.set({ state: 'ready', client });
     } catch (error) {
       lose(reasonOf(error));

@@ -2,6 +2,7 @@
 import type { ResultBlock, ToolSchema } from '../conversation/entries';
 import type { McpServerConfig } from '../project/types';
 import { messageOf } from '../system/errors';
+import { waitAtMost } from '../system/waiting';
 import { byName, type Catalog } from './catalog';
 import { Connection, type ConnectionOptions } from './connection';
 import { type Block, blocksOf, resourceBlocks, textBlock } from './content';
@@ -71,11 +72,8 @@ export class McpHub {
   }
 
   /** Resolves when no server is connecting any more, or after `ms`. */
-  async settled(ms: number): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
-    const timeUp = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
-    await Promise.race([Promise.all(this.connections.map(({ started }) => started)), timeUp]);
-    clearTimeout(timer);
+  settled(ms: number): Promise<void> {
+    return waitAtMost(ms, Promise.all(this.connections.map(({ started }) => started)));
   }
 
   servers(): McpServer[] {

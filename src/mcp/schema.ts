@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { ToolSchema } from '../conversation/entries';
+import { isObject } from '../system/values';
 
 const MAX_NAME = 64;
 const MAX_SCHEMA_CHARS = 64_000;
@@ -26,8 +27,6 @@ export function wireName(server: string, item: string, taken: (name: string) => 
   return `${`mcp__${plain(server).slice(0, 40)}__${plain(item)}`.slice(0, MAX_NAME - hash.length - 1)}_${hash}`;
 }
 
-const isObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
 const stringsIn = (value: unknown): string[] => z.array(z.string()).safeParse(value).data ?? [];
 const each = <T>(keywords: string, rule: T) => keywords.split(' ').map((keyword) => [keyword, rule] as const);

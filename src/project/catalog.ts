@@ -1,5 +1,6 @@
 // Every instruction file of a workspace: those read at the start, and those of nested folders, read when first needed.
-import { Disk, paced, realPath } from './disk';
+import { collectInSlices } from '../system/slices';
+import { Disk, realPath } from './disk';
 import { hasClaudeMd, readConfigFolder, readProjectFolder, type Unit } from './folders';
 import type { Gate } from './gate';
 import { configDir, isInside, lineage, managedDir, pathsOf, within } from './paths';
@@ -40,7 +41,7 @@ export class Catalog {
 
   async load(): Promise<void> {
     const { place } = this.disk;
-    for (const unit of await paced(this.readStartFolders())) {
+    for (const unit of await collectInSlices(this.readStartFolders())) {
       this.units.push(unit);
       const { folder } = unit;
       if (unit.patterns ?? unit.label) continue;

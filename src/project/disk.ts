@@ -1,7 +1,6 @@
 // Reads that never throw and that remember what they looked at, so that the watcher knows what can change the result.
-// They are synchronous because a tab switch looks into nested folders without waiting; long runs go through `paced`.
+// They are synchronous because a tab switch looks into nested folders without waiting.
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
 import { codeOf, messageOf } from '../system/errors';
 import { pathsOf } from './paths';
 import { type Finding, TOP } from './problems';
@@ -14,7 +13,6 @@ const MAX_MARKDOWN_BYTES = MIB;
 /** Bounds a walk that a link has led into some large tree. */
 const MAX_WALK_ENTRIES = 10_000;
 const NEVER_WALKED = new Set(['.git', 'node_modules']);
-const SLICE_MS = 8;
 
 /** The stats of what a path leads to, or the reason why it cannot be reached; undefined when nothing is there. */
 function inspect(path: string): Stats | string | undefined {
@@ -37,19 +35,6 @@ export function realPath(path: string): string {
   } catch {
     return path;
   }
-}
-
-/** Runs slow steps to their end, letting the event loop turn between slices. */
-export async function paced<T>(steps: Iterable<T>): Promise<T[]> {
-  const results: T[] = [];
-  let since = performance.now();
-  for (const result of steps) {
-    results.push(result);
-    if (performance.now() - since < SLICE_MS) continue;
-    await setImmediate();
-    since = performance.now();
-  }
-  return results;
 }
 
 export class Disk {

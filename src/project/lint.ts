@@ -1,5 +1,5 @@
 // The one check that needs the list of the workspace's files.
-import { paced } from './disk';
+import { collectInSlices } from '../system/slices';
 import { cwdOf, isInside, pathsOf } from './paths';
 import { candidatesOf, type Pattern } from './patterns';
 import { offsetSpan, TOP } from './problems';
@@ -39,7 +39,7 @@ export async function unmatchedPatterns({ place, catalog }: Project, files: read
       }
     }
   }
-  await paced(strikeMatched());
+  await collectInSlices(strikeMatched());
 
   const problems: Problem[] = [];
   for (const [{ text }, rule] of [...unmatched.values()].flatMap((open) => [...open])) {

@@ -1,8 +1,9 @@
 // Reads a whole Claude Code set-up. It looks only in the places where such files belong, and never walks the workspace.
 import * as z from 'zod';
+import { collectInSlices } from '../system/slices';
 import { Catalog, INSTRUCTION_MODES, type InstructionMode } from './catalog';
 import { readAgents, readSkills } from './definitions';
-import { Disk, paced } from './disk';
+import { Disk } from './disk';
 import { Gate, isProjects } from './gate';
 import { withoutComments } from './markdown';
 import { readMcpServers } from './mcp-config';
@@ -48,8 +49,8 @@ export async function loadProject(place: Place, approvedImports: readonly string
     settings,
     sources: uniqueBy([...instructions, ...index], ({ path }) => path),
     memory,
-    skills: await paced(readSkills({ disk, gate }, files, settings.skillShell)),
-    agents: await paced(readAgents({ disk, gate })),
+    skills: await collectInSlices(readSkills({ disk, gate }, files, settings.skillShell)),
+    agents: await collectInSlices(readAgents({ disk, gate })),
     mcpServers: readMcpServers(disk, files, settings),
     catalog,
     get rules() {

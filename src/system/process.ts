@@ -24,6 +24,11 @@ export const withoutCredentials = (env: Env): Record<string, string> =>
     Object.entries(env).filter((pair): pair is [string, string] => pair[1] !== undefined && !CREDENTIALS.test(pair[0])),
   );
 
+export const powershellCommand = (line: string, platform: NodeJS.Platform): Command => ({
+  file: platform === 'win32' ? 'powershell.exe' : 'pwsh',
+  args: ['-NoProfile', '-NonInteractive', '-Command', line],
+});
+
 /** How to run a line of shell: Bash where there is one (Git Bash on Windows), else PowerShell. */
 export function shellCommand(line: string, { env, platform }: Omit<Launch, 'cwd'>, exists = existsSync): Command {
   if (platform !== 'win32') return { file: 'bash', args: ['-c', line] };
@@ -32,10 +37,11 @@ export function shellCommand(line: string, { env, platform }: Omit<Launch, 'cwd'
     env.CLAUDE_CODE_GIT_BASH_PATH,
     ...installs.map((dir) => dir && win32.join(dir, 'Git/bin/bash.exe')),
   ].find((path) => path && exists(path));
-  return bash
-    ? { file: bash, args: ['-c', line] }
-    : { file: 'powershell.exe', args: ['-NoProfile', '-NonInteractive', '-Command', line] };
+  return bash ? { file: bash, args: ['-c', line] } : powershellCommand(line, platform);
 }
+
+export const shellOf = (launch: Omit<Launch, 'cwd'>): 'bash' | 'powershell' =>
+  shellCommand('', launch).file === 'powershell.exe' ? 'powershell' : 'bash';
 
 /** Makes a process the leader of its own group, so that `killTree` reaches its descendants. */
 export const treeOptions = ({ cwd, env, platform }: Launch) =>

@@ -1,3 +1,4 @@
+// Long work, cut up so that the extension host is never blocked.
 import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 8;
@@ -18,3 +19,10 @@ export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => unknow
 
 /** Runs `work` in a turn of the event loop of its own, so that it does not add to the work before it. */
 export const inTurn = <T>(work: () => T): Promise<T> => setImmediate().then(work);
+
+/** As `Array.from`, for a generator whose steps are slow. */
+export async function collectInSlices<T>(steps: Iterable<T>): Promise<T[]> {
+  const results: T[] = [];
+  await inSlices(steps, (result) => results.push(result));
+  return results;
+}

@@ -4,7 +4,8 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../system/errors';
-import { MAX_FILE_BYTES, megabytes } from './files/load';
+import { formatMegabytes } from '../view/format';
+import { MAX_FILE_BYTES } from './files/load';
 
 export const MAX_RESULT_CHARS = 30_000;
 const END_CHARS = MAX_RESULT_CHARS / 2;
@@ -54,7 +55,8 @@ class SpillFile {
       }
       appendFileSync(this.path, bytes.subarray(0, length), { mode: 0o600 });
       this.#room -= length;
-      if (length < Buffer.byteLength(text)) this.shortfall = `it holds only the first ${megabytes(MAX_FILE_BYTES)}`;
+      if (length < Buffer.byteLength(text))
+        this.shortfall = `it holds only the first ${formatMegabytes(MAX_FILE_BYTES)}`;
     } catch (error) {
       this.shortfall = messageOf(error);
     }

@@ -3,7 +3,7 @@ import { closeSync, constants, ftruncateSync, openSync, writeFileSync } from 'no
 import { access, lstat, mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { unlessMissing } from './files/load';
+import { unlessMissing } from '../system/files';
 import type { Files } from './types';
 
 /** For links that a rename would break. The file is never emptied first, and no other code runs in between. */

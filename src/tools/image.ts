@@ -1,7 +1,7 @@
 // An image that the API rejects would fail every later request, so each is checked before it is recorded.
 import { imageDimensionsFromData } from 'image-dimensions';
 import type { ImageBlock } from '../conversation/entries';
-import { megabytes } from './files/load';
+import { formatMegabytes } from '../view/format';
 
 /** 5 MB in base64, the lowest limit among the platforms that serve the API. */
 const MAX_BYTES = 3_750_000;
@@ -12,7 +12,7 @@ type Checked = { block: ImageBlock; size: string } | { problem: string };
 
 /** The type comes from the bytes, since the API refuses one that does not match them. */
 export function checkImage(bytes: Buffer): Checked {
-  if (bytes.length > MAX_BYTES) return { problem: `is over ${MAX_BYTES / 1e6} MB (${megabytes(bytes.length)})` };
+  if (bytes.length > MAX_BYTES) return { problem: `is over ${MAX_BYTES / 1e6} MB (${formatMegabytes(bytes.length)})` };
   const found = imageDimensionsFromData(bytes);
   const type = TYPES.find((name) => name === found?.type);
   if (!found?.width || !found.height || !type) return { problem: 'is not a valid PNG, JPEG, GIF or WebP' };

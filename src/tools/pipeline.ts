@@ -2,9 +2,9 @@
 import { setMaxListeners } from 'node:events';
 import type { ToolCall } from '../conversation/entries';
 import { messageOf } from '../system/errors';
+import { unlessStopped } from '../system/waiting';
 import { askUser, judge, type Judged, type Refusal, runsBeside } from './permit';
 import { blocksOf, failure, INTERRUPTED, NOT_RUN, resultOf } from './result';
-import { unlessStopped } from './stop';
 import type { AfterOutcome, Proposal, Tool, ToolContext, ToolOutput } from './tool';
 
 /** After Stop, a running tool has this long to say how far it got. */

@@ -47,3 +47,5 @@ export function formatWarmth(warmth: Warmth, now: number): string {
 }
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const formatMegabytes = (bytes: number): string => `${Number((bytes / 1e6).toFixed(1))} MB`;

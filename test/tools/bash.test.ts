@@ -13,9 +13,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { killTree, shellCommand, treeOptions } from '../../src/system/process';
+import { killTree, shellCommand, shellOf, treeOptions } from '../../src/system/process';
 import { Jobs } from '../../src/tools/jobs';
-import { mergedCommand, shellOf } from '../../src/tools/shell/run';
+import { mergedCommand } from '../../src/tools/shell/run';
 import { scratchDir, until } from '../support/files';
 import { project } from './harness';
 

@@ -21,7 +21,7 @@ interface Changer<Input> extends Pick<Tool, 'name' | 'description'> {
 /** Subagents edit side by side, and two changes made from the same old bytes would lose one of them. */
 const saving = new Map<string, Promise<unknown>>();
 
-function inTurn<T>(path: string, task: () => Promise<T>): Promise<T> {
+function afterEarlierSaves<T>(path: string, task: () => Promise<T>): Promise<T> {
   const turn = (saving.get(path)?.then(task, task) ?? task()).finally(() => {
     if (saving.get(path) === turn) saving.delete(path);
   });
@@ -70,7 +70,7 @@ export function changeTool<Input extends { file_path: string }>(changer: Changer
     async run(input, context) {
       const path = input.file_path;
       const newErrors = errorsCausedBy(path, context);
-      const { hash, before, after, bytes } = await inTurn(path, () => save(input, context));
+      const { hash, before, after, bytes } = await afterEarlierSaves(path, () => save(input, context));
       const { diff, lines } = differenceOf(before, after);
       const outcome = changer.describe(lines);
       // Whoever fills an empty file knows all of it.

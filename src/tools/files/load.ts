@@ -1,21 +1,14 @@
 // Getting a file's bytes, or a reason that the model can act on.
 import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
-import { codeOf } from '../../system/errors';
+import { unlessMissing } from '../../system/files';
+import { formatMegabytes } from '../../view/format';
 import type { Files } from '../types';
 
 /** Files are decoded and hashed whole on the extension host, which at this size takes some tens of milliseconds. */
 export const MAX_FILE_BYTES = 10_000_000;
 
 export const hashOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex').slice(0, 24);
-
-export const megabytes = (bytes: number): string => `${Number((bytes / 1e6).toFixed(1))} MB`;
-
-export const unlessMissing = <T>(attempt: Promise<T>): Promise<T | undefined> =>
-  attempt.catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  });
 
 /** Undefined when there is no such file. */
 export async function loadFile(path: string, files: Files): Promise<Buffer | undefined> {
@@ -24,7 +17,7 @@ export async function loadFile(path: string, files: Files): Promise<Buffer | und
   if (stats && !stats.isFile()) throw new Error(`${path} is a pipe, socket or device, not a regular file.`);
   if (stats && stats.size > MAX_FILE_BYTES) {
     throw new Error(
-      `${path} is ${megabytes(stats.size)}, over the limit of ${megabytes(MAX_FILE_BYTES)}. ` +
+      `${path} is ${formatMegabytes(stats.size)}, over the limit of ${formatMegabytes(MAX_FILE_BYTES)}. ` +
         'Use Grep, or Bash with head, tail or sed.',
     );
   }

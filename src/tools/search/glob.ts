@@ -3,8 +3,8 @@ import { relative, resolve } from 'node:path';
 import { Minimatch } from 'minimatch';
 import * as z from 'zod';
 import { TOOL_WORDING } from '../../prompt/tool-wording';
+import { unlessMissing } from '../../system/files';
 import { plural } from '../../view/format';
-import { unlessMissing } from '../files/load';
 import { defineTool } from '../tool';
 import { locateFolder, ripgrep } from './ripgrep';
 

@@ -3,8 +3,9 @@ import { spawn } from 'node:child_process';
 import { stat } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { codeOf } from '../../system/errors';
+import { unlessMissing } from '../../system/files';
 import { withoutCredentials } from '../../system/process';
-import { unlessMissing } from '../files/load';
+import { compareText } from '../../system/values';
 import { readDenied } from '../permissions/decide';
 import { shortPath } from '../target';
 import type { ToolContext } from '../tool';
@@ -96,7 +97,7 @@ export async function ripgrep(search: Search, context: ToolContext): Promise<Fou
 
   const stopped = rows.length > MAX_ROWS ? `${MAX_ROWS} results` : code === null && `${TIMEOUT_MS / 1000} s`;
   return {
-    rows: rows.slice(0, MAX_ROWS).sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)),
+    rows: rows.slice(0, MAX_ROWS).sort((a, b) => compareText(a.path, b.path)),
     note: stopped ? `\n[Stopped after ${stopped}. Narrow the search.]` : '',
   };
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { TOOL_WORDING } from '../../prompt/tool-wording';
+import { shellOf } from '../../system/process';
+import { unlessStopped, waitAtMost } from '../../system/waiting';
 import { plural } from '../../view/format';
 import { Capture } from '../capture';
 import { lineCount } from '../files/lines';
-import { unlessStopped } from '../stop';
 import { type CallContext, defineTool, harmless, type ToolOutput } from '../tool';
-import { describeEnding, lastError, runShell, shellOf, succeeded, tidy } from './run';
+import { describeEnding, lastError, runShell, succeeded, tidy } from './run';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 600_000;
@@ -71,12 +72,7 @@ export const bashOutputTool = defineTool({
   schema: z.object({ bash_id: z.string(), wait: milliseconds, kill: z.boolean().optional() }),
   access: () => harmless(),
   async run({ bash_id: id, wait, kill }, { jobs, signal }) {
-    if (wait) {
-      let timer: NodeJS.Timeout | undefined;
-      const waited = new Promise<void>((resolve) => (timer = setTimeout(resolve, Math.min(wait, MAX_TIMEOUT_MS))));
-      await unlessStopped(Promise.race([jobs.ended(id), waited]), signal, undefined);
-      clearTimeout(timer);
-    }
+    if (wait) await waitAtMost(Math.min(wait, MAX_TIMEOUT_MS), unlessStopped(jobs.ended(id), signal, undefined));
     if (kill) await jobs.stop(id);
     const job = jobs.read(id);
     if (!job) {

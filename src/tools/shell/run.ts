@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { codeOf } from '../../system/errors';
-import { type Command, killTree, type Launch, shellCommand, treeOptions } from '../../system/process';
+import { type Command, killTree, type Launch, shellCommand, shellOf, treeOptions } from '../../system/process';
 import type { Captured } from '../capture';
 import { oneLine } from '../target';
 
@@ -31,9 +31,6 @@ interface RunOptions {
   timeoutMs?: number;
   onOutput: (text: string) => void;
 }
-
-export const shellOf = (launch: Omit<Launch, 'cwd'>): 'bash' | 'powershell' =>
-  shellCommand('', launch).file === 'powershell.exe' ? 'powershell' : 'bash';
 
 /** Sends both streams down one pipe, which keeps their order. */
 export function mergedCommand(line: string, launch: Omit<Launch, 'cwd'>): Command {

@@ -2,7 +2,7 @@ import { MIMEType } from 'node:util';
 import * as z from 'zod';
 import { TOOL_WORDING } from '../../prompt/tool-wording';
 import { messageOf } from '../../system/errors';
-import { megabytes } from '../files/load';
+import { formatMegabytes } from '../../view/format';
 import { defineTool, type ToolOutput } from '../tool';
 import type { TextSink } from './html';
 
@@ -26,7 +26,7 @@ async function readBody(response: Response, url: URL): Promise<string> {
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     sink.write(decoder.decode(chunk, { stream: true }));
     size += chunk.length;
-    if (size > MAX_BYTES) return `${sink.end()}\n[Only the first ${megabytes(MAX_BYTES)} were fetched.]`;
+    if (size > MAX_BYTES) return `${sink.end()}\n[Only the first ${formatMegabytes(MAX_BYTES)} were fetched.]`;
   }
   return sink.end();
 }

@@ -1,0 +1,11 @@
+// Tests and comparisons of plain values.
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Whether two lists hold the very same values, in order. */
+export const sameItems = (a: readonly unknown[] | undefined, b: readonly unknown[]): boolean =>
+  a?.length === b.length && a.every((item, i) => item === b[i]);
+
+/** Unlike `localeCompare`, this sorts the same way on every machine. */
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);

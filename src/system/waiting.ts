@@ -1,0 +1,34 @@
+// Waiting for work that may never end. The work itself goes on.
+import { messageOf } from './errors';
+
+/** Settles as `work` does, or with `instead` once the signal has been aborted for `graceMs`. */
+export function unlessStopped<T>(work: Promise<T>, signal: AbortSignal, instead: T, graceMs = 0): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const giveUp = () => (timer = setTimeout(resolve, graceMs, instead));
+    if (signal.aborted) giveUp();
+    else signal.addEventListener('abort', giveUp);
+    void work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', giveUp);
+    });
+  });
+}
+
+/** Settles as `work` does, or rejects as soon as `signal` fires. */
+export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(new Error(messageOf(signal.reason)));
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+  });
+}
+
+/** Resolves when `work` does, or after `ms`. */
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() =>
+    clearTimeout(timer),
+  );
+}
