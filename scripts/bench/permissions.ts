@@ -1,6 +1,7 @@
 // How long a permission decision takes, in this repository and under a typical set of rules.
 import { tmpdir } from 'node:os';
-import { type Access, decide, type Policy } from '../../src/tools/permissions/decide';
+import { decide } from '../../src/tools/permissions/decide';
+import type { Access, Policy } from '../../src/tools/permissions/types';
 
 const RUNS = 500;
 const cwd = process.cwd();

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Part } from '../conversation/entries';
-import { factPart } from '../prompt/parts';
+import { datePart, placePart } from '../prompt/parts';
 import { shellCommand } from '../system/process';
 import type { Workspace } from './workspace';
 
@@ -17,16 +17,7 @@ async function branchOf(folder: string): Promise<string | undefined> {
 }
 
 export async function environmentOf({ cwd, launch, project }: Workspace, now: number): Promise<Part[]> {
-  const others = project.place.roots.slice(1);
-  const place = [
-    `Working folder: ${cwd}`,
-    ...(others.length ? [`Other workspace folders: ${others.join(', ')}`] : []),
-    `Platform: ${launch.platform}, shell: ${basename(shellCommand('', launch).file)}`,
-  ];
-  const branch = await branchOf(cwd);
   const today = new Date(now - new Date(now).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-  return [
-    factPart('Folder and platform', place.join('\n')),
-    factPart('Date and branch', `Date: ${today}\n${branch ? `Git branch: ${branch}` : 'Not a git repository'}`),
-  ];
+  const shell = basename(shellCommand('', launch).file);
+  return [placePart(cwd, project.place.roots.slice(1), launch.platform, shell), datePart(today, await branchOf(cwd))];
 }

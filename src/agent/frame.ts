@@ -1,7 +1,7 @@
 // Layers 1 to 4, made from the project as it is now.
 import type { Frame, Part } from '../conversation/entries';
 import type { Project } from '../project/types';
-import { deferredPart, factPart, listingPart, listsName, serverPart, sourcePart } from '../prompt/parts';
+import { deferredPart, listingPart, listsName, memoryFolderPart, serverPart, sourcePart } from '../prompt/parts';
 import { SYSTEM_PROMPT } from '../prompt/system';
 import { schemaOf, type Tool } from '../tools/tool';
 import { subagentTypes } from './subagent-types';
@@ -51,7 +51,7 @@ export function frameOf(workspace: Workspace, knowledgeTokens: number): Frame {
     tools,
     parts: [
       ...project.sources.map(sourcePart),
-      ...(project.memory ? [factPart('Memory folder', `Memory folder: ${project.memory.dir}`)] : []),
+      ...(project.memory ? [memoryFolderPart(project.memory.dir)] : []),
       ...parts,
       ...serverParts(workspace),
       ...knowledge.parts(knowledgeTokens),

@@ -2,11 +2,14 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Part } from '../conversation/entries';
-import { type HookEvent, type HookOutcome, runHooks } from '../hooks/run';
+import type { HookEvent } from '../hooks/config';
+import type { HookOutcome } from '../hooks/outcome';
+import { runHooks } from '../hooks/run';
 import { hookPart } from '../prompt/parts';
 import { statsOf } from '../system/files';
 import { type Launch, shellOf } from '../system/process';
-import { type Access, ruleMatches } from '../tools/permissions/decide';
+import { ruleMatches } from '../tools/permissions/decide';
+import type { Access } from '../tools/permissions/types';
 import type { Session } from './session';
 
 /** The file of `export` lines that a conversation's SessionStart hooks wrote, if they wrote one. */

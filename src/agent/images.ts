@@ -2,7 +2,7 @@
 import { type Message, resultsOf } from '../conversation/context';
 import { guidancePart } from '../prompt/parts';
 import { imagesIn } from '../prompt/pieces';
-import { IMAGES_REMOVED } from '../prompt/tool-wording';
+import { IMAGES_REMOVED } from '../prompt/wording';
 import { inToolTurn, measureFold } from './folding';
 import type { Session } from './session';
 

@@ -1,5 +1,6 @@
 // Pings that renew the cache: while a tool runs, and while the user is away only if they asked.
 import { TTL_MS } from '../model/ledger';
+import { writeKind } from '../model/prices';
 import { messageOf } from '../system/errors';
 import type { CacheView } from '../view/context-types';
 import { exchange } from './exchange';
@@ -61,7 +62,7 @@ export class KeepWarm {
     if (!usable) return undefined;
     const prices = thread.prices();
     const stable = thread.forecast(thread.prompt, cached.until + 1).usage.read;
-    const rewrite = prices ? prices[cached.ttl === '1h' ? 'write1h' : 'write5m'] / prices.read - 1 : 0;
+    const rewrite = prices ? prices[writeKind(cached.ttl)] / prices.read - 1 : 0;
     const breakEven = Math.floor((rewrite * (cached.tokens - stable)) / cached.tokens);
     return { ...cached, breakEven, pingUsd: prices && (cached.tokens * prices.read) / 1e6 };
   }

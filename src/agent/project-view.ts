@@ -1,7 +1,7 @@
 // The project's files and servers as a front end shows them, set against what the model has.
 import { join } from 'node:path';
 import type { Part } from '../conversation/entries';
-import { unsupportedHooks } from '../hooks/run';
+import { unsupportedHooks } from '../hooks/config';
 import { currentSource } from '../project/pending';
 import { diffOf } from '../prompt/parts';
 import { compareText } from '../system/values';
@@ -18,7 +18,7 @@ export function labelOf({ workspace }: Session, path: string): string {
 }
 
 /** Before the first message, what it would freeze. */
-export const partsOrDraft = (session: Session): Part[] => [
+const partsOrDraft = (session: Session): Part[] => [
   ...(session.thread.context.frame ? [] : session.draftFrame().parts),
   ...session.parts(),
 ];
@@ -64,7 +64,7 @@ function rulesOf(session: Session): RuleView[] {
   return [...views.values()].sort((a, b) => compareText(a.label, b.label));
 }
 
-export function serversOf(session: Session): ServerView[] {
+function serversOf(session: Session): ServerView[] {
   const { workspace, thread } = session;
   const { hub, project, preferences } = workspace;
   if (!project.mcpServers.length) return [];

@@ -1,5 +1,6 @@
 // The meter, the cache view and the previews: one measure of the context, shared by every surface.
 import { decide, foldThreshold, skipUsd } from '../context/policy';
+import { writeKind } from '../model/prices';
 import { layerSizes } from '../view/context-report';
 import type { ActionPreview, CacheView, ContextReport, Meter, PlannedShrink } from '../view/context-types';
 import { autoCompactAt, keepOnRequest, planCompaction, SUMMARY_TOKENS } from './compaction';
@@ -73,7 +74,7 @@ export function outlookOf(session: Session): { meter: Meter; cache: CacheView; p
 export function inputUsd(thread: Thread, prompt: Prompt, at?: number) {
   const { usage } = thread.forecast(prompt, at);
   const moving = [...thread.marks(prompt).values()].at(-1);
-  const kind = thread.around.cacheSetting() === '1h' ? 'write1h' : 'write5m';
+  const kind = writeKind(thread.around.cacheSetting());
   return thread.cost(moving ? { ...usage, input: 0, [kind]: usage[kind] + usage.input } : usage, prompt.can.model);
 }
 

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { McpHub } from '../mcp/hub';
 import type { PermissionRule } from '../project/types';
-import { RESOURCE_TOOL } from '../prompt/wording';
+import { TOOL_WORDING } from '../prompt/tool-wording';
 import { externalTool } from '../tools/external';
 import { toolRemoved } from '../tools/permissions/decide';
 import { defineTool, harmless, type Tool } from '../tools/tool';
@@ -14,7 +14,7 @@ function resourceTool(hub: McpHub, rules: readonly PermissionRule[]): Tool[] {
   const resources = () => hub.resources().filter(({ server }) => isOpen(server));
   const tool = defineTool({
     name: 'ReadMcpResource',
-    description: RESOURCE_TOOL,
+    description: TOOL_WORDING.ReadMcpResource,
     deferred: true,
     schema: z.object({ server: z.string().optional(), uri: z.string().optional() }),
     access: ({ server }) => harmless(server),
@@ -31,8 +31,5 @@ function resourceTool(hub: McpHub, rules: readonly PermissionRule[]): Tool[] {
 
 export const serverTools = (hub: McpHub, rules: readonly PermissionRule[]): Tool[] => [
   ...resourceTool(hub, rules),
-  // A server's own word that a tool only reads is no reason to run it unasked.
-  ...hub
-    .tools()
-    .map(({ schema }) => externalTool(schema, false, (input, signal) => hub.call(schema.name, input, signal))),
+  ...hub.tools().map(({ schema }) => externalTool(schema, (input, signal) => hub.call(schema.name, input, signal))),
 ];

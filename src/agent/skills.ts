@@ -15,7 +15,7 @@ import { type Attached, mentionsInSkill } from './attachments';
 import type { Session } from './session';
 
 /** It takes the same path as the model's own commands, hooks and checkpoints included, except that it never asks. */
-async function runCommand({ name }: Skill, command: string, tools: ToolContext): Promise<string> {
+async function runInline({ name }: Skill, command: string, tools: ToolContext): Promise<string> {
   const call: ToolCall = { type: 'tool_use', id: `skill_${randomUUID()}`, name: bashTool.name, input: { command } };
   const results: ToolResult[] = [];
   await runCalls([call], new Map([[bashTool.name, bashTool]]), {
@@ -56,7 +56,7 @@ export async function invokeSkill(
   grant(session, skill, 'allow', skill.allowedTools);
   grant(session, skill, 'deny', skill.disallowedTools);
   const variables = { sessionId: file.id, projectDir: workspace.cwd, effort: thread.choices.effort };
-  const body = await renderSkill(skill, args, variables, (command) => runCommand(skill, command, tools));
+  const body = await renderSkill(skill, args, variables, (command) => runInline(skill, command, tools));
   // What a command printed is data, and attaches nothing.
   const own = await renderSkill(skill, typed ? args.replace(/(^|\s)@/g, '$1') : args, variables, () =>
     Promise.resolve(''),

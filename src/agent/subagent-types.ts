@@ -1,5 +1,5 @@
 // The built-in subagents, and the user's own, which replace their namesakes.
-import type { AgentDefinition, Project } from '../project/types';
+import { type AgentDefinition, DEFAULT_SUBAGENT, type Project } from '../project/types';
 import { EXPLORER_ROLE, GENERAL_ROLE, SUBAGENT_DESCRIPTIONS } from '../prompt/system';
 
 export type SubagentType = AgentDefinition & { readOnly?: boolean };
@@ -9,7 +9,7 @@ const BLANK = { path: '', disallowedTools: [], skills: [] };
 const BUILT_IN: SubagentType[] = [
   {
     ...BLANK,
-    name: 'general-purpose',
+    name: DEFAULT_SUBAGENT,
     description: SUBAGENT_DESCRIPTIONS.general,
     prompt: GENERAL_ROLE,
     omitInstructions: false,

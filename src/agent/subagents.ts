@@ -6,6 +6,7 @@ import type { Frame, Part } from '../conversation/entries';
 import { Log } from '../conversation/log';
 import { resolveModel } from '../model/capabilities';
 import { folderOf } from '../project/skills';
+import { DEFAULT_SUBAGENT } from '../project/types';
 import { guidancePart, skillPart, sourcePart } from '../prompt/parts';
 import { subagentPrompt } from '../prompt/system';
 import { LAST_STEP } from '../prompt/wording';
@@ -58,7 +59,7 @@ function frameFor({ workspace: { project } }: Session, type: SubagentType, given
 /** A forked skill gets here without an Agent call, so deny rules are looked at again. */
 function typeFor(session: Session, input: AgentInput): SubagentType {
   const types = subagentTypes(session.workspace.project);
-  const type = types.find(({ name }) => name === (input.subagent_type || 'general-purpose'));
+  const type = types.find(({ name }) => name === (input.subagent_type || DEFAULT_SUBAGENT));
   if (!type) throw new Error(`There is no such subagent. The types are: ${types.map(({ name }) => name).join(', ')}.`);
   const verdict = permit({ tool: 'Agent', input, kind: 'named', name: type.name, readOnly: true }, session.policy());
   if (verdict.behavior === 'deny') throw new Error(`Denied: ${verdict.reason}`);

@@ -45,7 +45,7 @@ export function foldThreshold({ midTurn, cold, kept, window, prices }: Situation
   return Math.min(cold ? SMALLEST.cold : Math.max(SMALLEST[moment], breakEven), window * 0.4);
 }
 
-export const foldBudget = (window: number): number => Math.min(FOLD_BUDGET, window * 0.25);
+const foldBudget = (window: number): number => Math.min(FOLD_BUDGET, window * 0.25);
 
 export function decide(situation: Situation): Decision {
   const { midTurn, cold, tokens, window, compactAt, mayFold, frees, folds } = situation;

@@ -1,6 +1,7 @@
 // What a hook's exit code and output mean, by Claude Code's conventions. Pure.
 import { messageOf } from '../system/errors';
 import { isObject } from '../system/values';
+import { strictest, STRICTEST_FIRST } from '../tools/permissions/rules';
 import type { CommandHook, HookEvent } from './config';
 import type { Execution } from './execute';
 
@@ -26,18 +27,17 @@ type Fields = Record<string, unknown>;
 type Effect = Partial<HookOutcome>;
 
 const MAX_TEXT = 10_000;
-const STRICTEST_FIRST = ['deny', 'ask', 'allow'] as const;
 const CANNOT_BLOCK: HookEvent[] = ['SessionStart', 'PostCompact'];
 const PLAIN_OUTPUT_IS_CONTEXT: HookEvent[] = ['SessionStart', 'UserPromptSubmit'];
 const IGNORED_FIELDS = ['sessionTitle', 'initialUserMessage', 'watchPaths', 'reloadSkills'];
 
-function textOf(value: unknown): string | undefined {
+function boundedText(value: unknown): string | undefined {
   const text = typeof value === 'string' ? value.trim() : '';
   if (text.length <= MAX_TEXT) return text || undefined;
   return `${text.slice(0, MAX_TEXT).toWellFormed()}\n[The hook's output was cut at ${MAX_TEXT} characters.]`;
 }
 
-const listOf = (value: unknown): string[] => [textOf(value)].filter((text) => text !== undefined);
+const asList = (value: unknown): string[] => [boundedText(value)].filter((text) => text !== undefined);
 
 function permissionOf(reply: Fields, specific: Fields, name: string): Effect {
   const decision = specific.permissionDecision ?? (reply.decision === 'approve' ? 'allow' : undefined);
@@ -47,7 +47,8 @@ function permissionOf(reply: Fields, specific: Fields, name: string): Effect {
     const reason = `${name} answered ${JSON.stringify(decision)}, which Strata does not support.`;
     return { permission: { behavior: 'ask', reason }, messages: [reason] };
   }
-  const reason = textOf(specific.permissionDecisionReason) ?? textOf(reply.reason) ?? `${name} answered "${behavior}".`;
+  const reason =
+    boundedText(specific.permissionDecisionReason) ?? boundedText(reply.reason) ?? `${name} answered "${behavior}".`;
   return { permission: { behavior, reason }, ...(behavior === 'deny' && { blocked: reason }) };
 }
 
@@ -55,13 +56,13 @@ function effectsOfReply(event: HookEvent, reply: Fields, name: string): Effect[]
   const given = isObject(reply.hookSpecificOutput) ? reply.hookSpecificOutput : {};
   const misaddressed = given.hookEventName !== undefined && given.hookEventName !== event;
   const specific = misaddressed ? {} : given;
-  const effects: Effect[] = [{ messages: listOf(reply.systemMessage), context: listOf(specific.additionalContext) }];
+  const effects: Effect[] = [{ messages: asList(reply.systemMessage), context: asList(specific.additionalContext) }];
   if (misaddressed) effects.push({ messages: [`${name} gave output for another event, which was ignored.`] });
   for (const field of IGNORED_FIELDS) {
     if (field in specific) effects.push({ messages: [`${name} set "${field}", which Strata does not support.`] });
   }
-  if (reply.continue === false) effects.push({ stop: textOf(reply.stopReason) ?? `${name} ended the turn.` });
-  if (reply.decision === 'block') effects.push({ blocked: textOf(reply.reason) ?? `${name} objected.` });
+  if (reply.continue === false) effects.push({ stop: boundedText(reply.stopReason) ?? `${name} ended the turn.` });
+  if (reply.decision === 'block') effects.push({ blocked: boundedText(reply.reason) ?? `${name} objected.` });
   if (event === 'PreToolUse') {
     effects.push(permissionOf(reply, specific, name));
     if (isObject(specific.updatedInput)) effects.push({ updatedInput: specific.updatedInput });
@@ -74,8 +75,8 @@ function effectsOfReply(event: HookEvent, reply: Fields, name: string): Effect[]
 function effectsOf(event: HookEvent, hook: CommandHook, execution: Execution): Effect[] {
   const name = `The ${event} hook \`${hook.command.slice(0, 100)}\``;
   const failure = (cause: string): Effect => {
-    const text = textOf(`${name} ${cause}`);
-    return hook.blocksOnFailure ? { blocked: text } : { messages: listOf(text) };
+    const text = boundedText(`${name} ${cause}`);
+    return hook.blocksOnFailure ? { blocked: text } : { messages: asList(text) };
   };
   if (execution.kind === 'cancelled') return [];
   if (execution.kind === 'failed') return [failure(`${execution.cause}.`)];
@@ -91,11 +92,12 @@ function effectsOf(event: HookEvent, hook: CommandHook, execution: Execution): E
     }
   }
   if (code === 2) {
-    if (!effects.some((effect) => effect.blocked)) effects.push({ blocked: textOf(stderr) ?? `${name} objected.` });
+    if (!effects.some((effect) => effect.blocked))
+      effects.push({ blocked: boundedText(stderr) ?? `${name} objected.` });
   } else if (code !== 0) {
     effects.push(failure(`exited with code ${code}. ${stderr}`));
   } else if (!isJson && PLAIN_OUTPUT_IS_CONTEXT.includes(event)) {
-    effects.push({ context: listOf(stdout) });
+    effects.push({ context: asList(stdout) });
   }
   return effects;
 }
@@ -115,7 +117,7 @@ export function outcomeOf(event: HookEvent, runs: { hook: CommandHook; execution
 
   const permissions = all('permission');
   if (blocked && event === 'PreToolUse') permissions.unshift({ behavior: 'deny', reason: blocked });
-  const [permission] = STRICTEST_FIRST.flatMap((behavior) => permissions.filter((one) => one.behavior === behavior));
+  const permission = strictest(permissions);
   if (permission) outcome.permission = permission;
   for (const key of ['updatedInput', 'updatedOutput'] as const) for (const value of all(key)) outcome[key] = value;
   return outcome;

@@ -5,17 +5,13 @@ import { type CommandHook, type HookEvent, matchingHooks } from './config';
 import { execute } from './execute';
 import { type HookOutcome, outcomeOf } from './outcome';
 
-export { unsupportedHooks } from './config';
-export type { HookEvent, HookOutcome };
-
 export interface HookOptions {
   /** Only hooks that the user has approved. */
   hooks: readonly HookConfig[];
   /** Its folder is the project's, which hooks see as `CLAUDE_PROJECT_DIR`. */
   launch: Launch;
   signal: AbortSignal;
-  /** What matchers see. By default the input's tool name, source, trigger or agent type. */
-  matchOn?: string;
+
   /** Whether the tool call matches a hook's `if` rule. Without this, such a hook always runs. */
   passesIf?: (rule: string) => boolean;
 }
@@ -36,9 +32,10 @@ function commandOf({ command, args, powershell }: CommandHook, launch: Launch): 
 export async function runHooks(
   event: HookEvent,
   input: Record<string, unknown>,
-  { hooks, launch, signal, matchOn, passesIf = () => true }: HookOptions,
+  { hooks, launch, signal, passesIf = () => true }: HookOptions,
 ): Promise<HookOutcome> {
-  const name = matchOn ?? input.tool_name ?? input.source ?? input.trigger ?? input.agent_type;
+  // What matchers see.
+  const name = input.tool_name ?? input.source ?? input.trigger ?? input.agent_type;
   const matching = matchingHooks(event, hooks, typeof name === 'string' ? name : '', passesIf);
   if (matching.length === 0) return { context: [], messages: [] };
 

@@ -1,7 +1,7 @@
 // How a prompt will be billed, and afterwards which cache entry served it.
 import type { Marker, Ttl, Usage } from '../conversation/entries';
 import type { Ledger } from './ledger';
-import { promptTokens } from './prices';
+import { promptTokens, writeKind } from './prices';
 
 /** The prompt up to the end of one block. `position` counts as the API's look-back does. */
 export interface Prefix {
@@ -34,7 +34,7 @@ export function forecast(prefixes: readonly Prefix[], ledger: Ledger, now: numbe
   const hit = entries.findLast(({ key }) => ledger.warmth(key, now).state === 'warm');
   const usage = { input: 0, read: Math.min(total, hit?.tokens ?? 0), write5m: 0, write1h: 0, output: 0 };
   for (const { tokens, ttl } of prefixes.slice(prefixes.findIndex(({ key }) => key === hit?.key) + 1)) {
-    if (ttl) usage[ttl === '1h' ? 'write1h' : 'write5m'] += Math.max(0, tokens - promptTokens(usage));
+    if (ttl) usage[writeKind(ttl)] += Math.max(0, tokens - promptTokens(usage));
   }
   usage.input = total - promptTokens(usage);
   return { usage, known: entries.at(-1)?.key, hit: hit?.key };

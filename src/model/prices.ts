@@ -52,3 +52,6 @@ export function costOf(model: string, usage: Usage, overrides?: PriceOverrides):
   const prices = pricesOf(model, promptTokens(usage), overrides);
   return prices && usdOf(usage, prices);
 }
+
+/** The kind of token that a cache entry of this lifetime is billed as. */
+export const writeKind = (ttl: string | undefined): 'write1h' | 'write5m' => (ttl === '1h' ? 'write1h' : 'write5m');

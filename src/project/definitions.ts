@@ -10,7 +10,7 @@ import { TOP } from './problems';
 import { checkoutOf } from './repository';
 import { Effort } from './schemas';
 import { highest, type SettingsFile } from './settings-files';
-import type { AgentDefinition, Place, Scope, Skill } from './types';
+import { type AgentDefinition, DEFAULT_SUBAGENT, type Place, type Scope, type Skill } from './types';
 
 /** Claude Code's limit for a skill's text in the listing. */
 const MAX_DESCRIPTION_LENGTH = 1536;
@@ -124,7 +124,7 @@ export function* readSkills(reader: Reader, files: SettingsFile[], shellAllowed:
         allowedTools: trusted ? wordsOf(document, 'allowed-tools') : [],
         disallowedTools: wordsOf(document, 'disallowed-tools'),
         runsShell: shellAllowed && trusted,
-        forkAgent: forked ? (textOf(document, 'agent') ?? 'general-purpose') : undefined,
+        forkAgent: forked ? (textOf(document, 'agent') ?? DEFAULT_SUBAGENT) : undefined,
       };
       return [skill];
     });

@@ -19,8 +19,8 @@ const StatusLine = z.object({ command: Text, refreshInterval: z.number().positiv
 const Handler = z.record(z.string(), z.unknown());
 const HookGroup = z.looseObject({ matcher: z.string().nullish(), hooks: z.array(Handler).optional() });
 /** From the strictest to the loosest. */
-const MODES = ['plan', 'default', 'acceptEdits', 'bypassPermissions'] as const;
-const ModeName = z.enum([...MODES, 'manual', 'auto', 'dontAsk']);
+const MODES_BY_STRICTNESS = ['plan', 'default', 'acceptEdits', 'bypassPermissions'] as const;
+const ModeName = z.enum([...MODES_BY_STRICTNESS, 'manual', 'auto', 'dontAsk']);
 
 const managedOnly = (files: SettingsFile[], key: string): SettingsFile[] => {
   const managed = files.filter(({ scope }) => scope === 'managed');
@@ -56,10 +56,11 @@ function defaultModeOf(files: SettingsFile[], bypassDisabled: boolean): Settings
     if (!name) continue;
     const warn = (message: string) => json.note('warning', message, 'permissions', 'defaultMode');
     if (name === 'auto' || name === 'dontAsk') warn(`Strata has no "${name}" mode, and asks instead.`);
-    const mode = MODES.find((each) => each === name) ?? 'default';
+    const mode = MODES_BY_STRICTNESS.find((each) => each === name) ?? 'default';
     if (mode === 'bypassPermissions' && (isProjects(scope) || bypassDisabled)) {
       warn(bypassDisabled ? 'Ignored: this mode is disabled.' : 'Ignored: a project cannot choose this mode for you.');
-    } else if (full || MODES.indexOf(mode) < MODES.indexOf(chosen ?? 'default')) chosen = mode;
+    } else if (full || MODES_BY_STRICTNESS.indexOf(mode) < MODES_BY_STRICTNESS.indexOf(chosen ?? 'default'))
+      chosen = mode;
   }
   return chosen;
 }

@@ -178,3 +178,6 @@ export interface Project {
   /** For this folder's own functions: what loads on demand, and what was looked at. */
   catalog: Catalog;
 }
+
+/** The subagent that runs when no type is named. */
+export const DEFAULT_SUBAGENT = 'general-purpose';

@@ -174,3 +174,16 @@ export const deferredPart = (tools: readonly ToolSchema[]): Part =>
 /** One part for each server, so that one's arrival does not repeat another's names. */
 export const lateToolParts = (tools: readonly ToolSchema[]): Part[] =>
   nameLines(tools).map(({ prefix, line }) => namesPart(`Late tool names ${prefix}`.trim(), line));
+
+export function placePart(cwd: string, otherRoots: readonly string[], platform: string, shell: string): Part {
+  const others = otherRoots.length ? [`Other workspace folders: ${otherRoots.join(', ')}`] : [];
+  return factPart(
+    'Folder and platform',
+    [`Working folder: ${cwd}`, ...others, `Platform: ${platform}, shell: ${shell}`].join('\n'),
+  );
+}
+
+export const datePart = (today: string, branch: string | undefined): Part =>
+  factPart('Date and branch', `Date: ${today}\n${branch ? `Git branch: ${branch}` : 'Not a git repository'}`);
+
+export const memoryFolderPart = (dir: string): Part => factPart('Memory folder', `Memory folder: ${dir}`);

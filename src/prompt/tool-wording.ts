@@ -47,7 +47,5 @@ export const TOOL_WORDING = {
   BashOutput:
     'Returns the state of a background command and what it has printed since you last looked. ' +
     'wait is how many ms to wait for it to end first (at most 600000). kill ends it and all that it started.',
+  ReadMcpResource: "Reads a resource of an MCP server. Without a uri, lists the servers' resources.",
 } as const;
-
-export const IMAGES_REMOVED =
-  'The last images were refused, as too many, too large or damaged, and have been removed. Read at most 20 at a time.';

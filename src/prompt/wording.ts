@@ -70,8 +70,6 @@ export const forkedSkill = (name: string): string =>
 
 export const SKILL_AGAIN = 'Follow that skill again, as it is given above.';
 
-export const RESOURCE_TOOL = "Reads a resource of an MCP server. Without a uri, lists the servers' resources.";
-
 export const OUTDATED = 'Disregard the earlier copy of this file.';
 
 export const memoryOverLimit = (lines: number): string =>
@@ -83,3 +81,6 @@ export const changedSince = (path: string): string => `[${path} has changed sinc
 export const moreAt = (offset: number): string => `[There is more: call Recall again with offset ${offset}.]`;
 export const LAST_STEP = 'You have no steps left. Call no more tools, and report what you have now.';
 export const remembered = (line: string): string => `The user added this to MEMORY.md:\n${line}`;
+
+export const IMAGES_REMOVED =
+  'The last images were refused, as too many, too large or damaged, and have been removed. Read at most 20 at a time.';

@@ -1,7 +1,8 @@
 // A tool that a server provides. The server checks the input; the pipeline permits and caps as for any other.
 import * as z from 'zod';
+import { textOf } from '../conversation/context';
 import type { ToolSchema } from '../conversation/entries';
-import { blocksOf, textOf } from './result';
+import { blocksOf } from './result';
 import type { Tool, ToolOutput } from './tool';
 
 /** Any image that it returns must have passed `checkImage`. */
@@ -9,7 +10,7 @@ type Call = (input: Record<string, unknown>, signal: AbortSignal) => Promise<Pic
 
 export const externalTool = (
   { name, description, input_schema, deferred }: ToolSchema,
-  readOnly: boolean,
+
   call: Call,
 ): Tool<Record<string, unknown>> => ({
   name,
@@ -17,7 +18,8 @@ export const externalTool = (
   deferred,
   schema: z.record(z.string(), z.unknown()),
   inputSchema: input_schema,
-  access: () => ({ kind: 'named', readOnly }),
+  // A server's own word that a tool only reads is no reason to run it unasked.
+  access: () => ({ kind: 'named', readOnly: false }),
   async run(input, { signal }) {
     const { content, isError } = await call(input, signal);
     const text = textOf(blocksOf(content));

@@ -20,9 +20,6 @@ export const INTERRUPTED = failure('Interrupted by the user. This call may have 
 export const blocksOf = (content: ToolOutput['content']): ResultBlock[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 
-export const textOf = (blocks: ResultBlock[]): string =>
-  blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
-
 export function resultOf(
   callId: string,
   output: ToolOutput,
@@ -43,10 +40,10 @@ export function resultOf(
   const references = blocks.filter((block) => block.type === 'tool_reference');
   if (references.length) return { ...result, content: references };
 
-  const whole = textOf(blocks);
+  const whole = blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
   const { text, spill } =
     whole.length > maxChars + NOTE_CHARS ? new Capture(spillDir).add(whole).result() : { text: whole };
   const images = blocks.filter((block) => block.type === 'image');
-  const shown = text.trim() ? blocksOf(text.toWellFormed()) : images.length ? [] : blocksOf('(no output)');
-  return { ...result, content: [...shown, ...images], ...(spill && { spill }) };
+  const shown = [...(text.trim() ? blocksOf(text.toWellFormed()) : []), ...images];
+  return { ...result, content: shown.length ? shown : blocksOf('(no output)'), ...(spill && { spill }) };
 }

@@ -1,5 +1,6 @@
 // Tools whose work is done by the agent that runs them.
 import * as z from 'zod';
+import { DEFAULT_SUBAGENT } from '../project/types';
 import { TOOL_WORDING } from '../prompt/tool-wording';
 import { defineTool, harmless } from './tool';
 
@@ -53,6 +54,6 @@ export const agentTool = defineTool({
     subagent_type: z.string().optional(),
   }),
   // Each of the subagent's own calls is permitted in its turn.
-  access: ({ subagent_type }) => harmless(subagent_type || 'general-purpose'),
+  access: ({ subagent_type }) => harmless(subagent_type || DEFAULT_SUBAGENT),
   run: (input, context) => context.subagent(input, context.callId),
 });

@@ -6,7 +6,7 @@ import type { ContextNode } from './context-types';
 import { LAYERS } from './format';
 import { pathOf } from './transcript';
 
-export const LAYER_NAMES = Object.keys(LAYERS) as Layer[];
+const LAYER_NAMES = Object.keys(LAYERS) as Layer[];
 
 export interface Sizing {
   pieces: readonly Piece[];

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type HookEvent, runHooks, unsupportedHooks } from '../../src/hooks/run';
+import { type HookEvent, unsupportedHooks } from '../../src/hooks/config';
+import { runHooks } from '../../src/hooks/run';
 import { runStatusLine } from '../../src/hooks/status-line';
 import { scratchDir, until } from '../support/files';
 

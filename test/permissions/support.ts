@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { decide, type Policy } from '../../src/tools/permissions/decide';
+import { decide } from '../../src/tools/permissions/decide';
+import type { Policy } from '../../src/tools/permissions/types';
 import { scratchDir, type Tree } from '../support/files';
 
 export type Rules = { allow?: string[]; ask?: string[]; deny?: string[] };

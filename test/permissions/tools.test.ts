@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { type Access, decide, ruleMatches, toolRemoved } from '../../src/tools/permissions/decide';
+import { decide, ruleMatches, toolRemoved } from '../../src/tools/permissions/decide';
+import type { Access } from '../../src/tools/permissions/types';
 import { type Options, rulesOf, workspace } from './support';
 
 describe('permissions of other tools', () => {

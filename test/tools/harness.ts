@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
+import { textOf } from '../../src/conversation/context';
 import type { Mode, ToolResult } from '../../src/conversation/entries';
 import { BUILTIN_TOOLS } from '../../src/tools/builtin';
 import { diskFiles } from '../../src/tools/disk';
 import { Jobs } from '../../src/tools/jobs';
 import { runCalls } from '../../src/tools/pipeline';
-import { textOf } from '../../src/tools/result';
 import type { Tool, ToolContext } from '../../src/tools/tool';
 import { scratchDir, type Tree } from '../support/files';
 

@@ -5,8 +5,8 @@ import { externalTool } from '../../src/tools/external';
 import { until } from '../support/files';
 import { png, project } from './harness';
 
-const server = (name: string, call: Parameters<typeof externalTool>[2]) =>
-  externalTool({ name: `mcp__srv__${name}`, description: name, input_schema: { type: 'object' } }, false, call);
+const server = (name: string, call: Parameters<typeof externalTool>[1]) =>
+  externalTool({ name: `mcp__srv__${name}`, description: name, input_schema: { type: 'object' } }, call);
 const never = () => new Promise<never>(() => undefined);
 const write = (name = 'a'): [string, unknown] => ['Write', { file_path: name, content: 'text' }];
 const agent = (prompt: string): [string, unknown] => ['Agent', { description: 'Look', prompt }];

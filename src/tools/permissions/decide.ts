@@ -18,8 +18,6 @@ import {
 import { judgeCommand } from './shell/judge';
 import type { Access, Finding, Policy, Verdict } from './types';
 
-export type { Access, Policy, Verdict };
-
 /** For a tool whose rules specify a domain or a name. */
 function judgeByName(
   tool: string,

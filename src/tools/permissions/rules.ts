@@ -16,7 +16,7 @@ export function parseRule(text: string): ParsedRule {
 }
 
 /** `*` stands for anything. No regular expression is built, so no pattern can make it slow. */
-export function wildcardMatches(pattern: string, text: string): boolean {
+function wildcardMatches(pattern: string, text: string): boolean {
   const [first = '', ...pieces] = pattern.split('*');
   const last = pieces.pop();
   if (last === undefined) return text === pattern;
@@ -91,7 +91,7 @@ export const restrictsParameter = (rule: PermissionRule, { tool, input }: Access
     return scalar && wildcardMatches(pattern, String(value));
   });
 
-const STRICTEST_FIRST = ['deny', 'ask', 'allow'] as const;
+export const STRICTEST_FIRST = ['deny', 'ask', 'allow'] as const;
 const VERBS = { deny: 'denies', ask: 'asks about', allow: 'allows' };
 
 /** The first of the strictest. Among rules, being more specific never wins. */

@@ -6,7 +6,7 @@ import { TOOL_WORDING } from '../../prompt/tool-wording';
 import { unlessMissing } from '../../system/files';
 import { plural } from '../../view/format';
 import { defineTool } from '../tool';
-import { locateFolder, ripgrep } from './ripgrep';
+import { locateSearchPath, ripgrep } from './ripgrep';
 
 const NOTHING = { content: 'No files match.', outcome: 'no files' };
 
@@ -23,7 +23,7 @@ export const globTool = defineTool({
   name: 'Glob',
   description: TOOL_WORDING.Glob,
   schema,
-  locate: locateFolder,
+  locate: locateSearchPath,
   access: (input, { cwd }) => ({ kind: 'read', path: split(input, cwd).base }),
   async run(input, context) {
     const { base, rest } = split(input, context.cwd);

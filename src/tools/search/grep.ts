@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { TOOL_WORDING } from '../../prompt/tool-wording';
 import { plural } from '../../view/format';
 import { defineTool } from '../tool';
-import { type Found, locateFolder, ripgrep } from './ripgrep';
+import { type Found, locateSearchPath, ripgrep } from './ripgrep';
 
 /** Minified files have lines of megabytes. */
 const MAX_COLUMNS = 500;
@@ -48,7 +48,7 @@ export const grepTool = defineTool({
   name: 'Grep',
   description: TOOL_WORDING.Grep,
   schema,
-  locate: locateFolder,
+  locate: locateSearchPath,
   access: ({ path }, { cwd }) => ({ kind: 'read', path: path ?? cwd }),
   async run(input, context) {
     const { output_mode: mode = 'files_with_matches', path = context.cwd, head_limit } = input;

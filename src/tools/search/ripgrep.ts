@@ -102,7 +102,7 @@ export async function ripgrep(search: Search, context: ToolContext): Promise<Fou
   };
 }
 
-export const locateFolder = <Input extends { path?: string }>(
+export const locateSearchPath = <Input extends { path?: string }>(
   input: Input,
   absolute: (path: string) => string,
 ): Input => (input.path === undefined ? input : { ...input, path: absolute(input.path) });
