@@ -1,4 +1,4 @@
-// Slash commands: the same in the chat, the palette and the CLI.
+// The built-in slash commands: the same in the chat, the palette and the CLI.
 import type { Mode } from '../conversation/entries';
 import { EFFORTS } from '../model/capabilities';
 import type { AgentApi } from '../view/api';
@@ -9,15 +9,16 @@ import { recap, rememberNow, setKnowledge, undoShrink } from './actions';
 import { projectViewOf } from './project-view';
 import { outlookOf } from './reports';
 import { rewind } from './rewind';
-import type { Session, Typed } from './session';
-import { parseCommand, skillNamed } from './slash';
+import type { Session } from './session';
 
 export const MODES: readonly Mode[] = ['default', 'acceptEdits', 'plan', 'bypassPermissions'];
 
-interface Call {
+export interface Call {
   agent: AgentApi;
   session: Session;
   args: string;
+  /** All that can be typed here, skills and servers' prompts included. */
+  offered: () => ViewState['commands'];
   say: (text: string) => Promise<void>;
   /** Opens a screen, or where there are no screens, says what it would show. */
   show: (screen: Screen, text: () => string | Promise<string>) => Promise<void>;
@@ -104,7 +105,7 @@ function mcpCommand({ agent, session, args, say }: Call) {
   return say(lines(rows, 'No MCP servers are configured.'));
 }
 
-const COMMANDS: Record<string, Command> = {
+export const COMMANDS: Record<string, Command> = {
   compact: {
     description: 'Summarise the older history',
     hint: '[focus]',
@@ -205,85 +206,11 @@ const COMMANDS: Record<string, Command> = {
   },
   help: {
     description: 'List the commands',
-    run: ({ session, say }) =>
+    run: ({ offered, say }) =>
       say(
-        commandsOf(session)
+        offered()
           .map(({ name, hint, description }) => `/${name}${hint ? ` ${hint}` : ''}: ${description}`)
           .join('\n'),
       ),
   },
 };
-
-const ALIASES = new Map([
-  ['new', 'clear'],
-  ['reset', 'clear'],
-  ['cost', 'usage'],
-  ['continue', 'resume'],
-]);
-
-/** Claude Code has no commands of these names, so its users may have their own. Theirs win. */
-const YIELDING = [
-  'fold',
-  'recall',
-  'pin',
-  'mode',
-  'apply',
-  'remember',
-  'knowledge',
-  'approve',
-  'key',
-  ...ALIASES.keys(),
-];
-const OWN = 'strata:';
-
-const yields = (session: Session, name: string) => YIELDING.includes(name) && skillNamed(session, name) !== undefined;
-
-export function commandsOf(session: Session): ViewState['commands'] {
-  const { project, hub } = session.workspace;
-  const skills = project.skills.filter(
-    ({ name, userInvocable }) => userInvocable && (!Object.hasOwn(COMMANDS, name) || yields(session, name)),
-  );
-  return [
-    ...Object.entries(COMMANDS).map(([name, { description, hint }]) => ({
-      name: yields(session, name) ? OWN + name : name,
-      description,
-      hint,
-    })),
-    ...skills.map(({ name, description, argumentHint }) => ({
-      name,
-      description: description.slice(0, 200),
-      hint: argumentHint,
-    })),
-    ...hub.prompts().map(({ name, description, arguments: wanted }) => ({
-      name,
-      description,
-      hint: wanted.map(({ name }) => name).join(' '),
-    })),
-  ];
-}
-
-/** Runs a built-in command. Undefined if the text is none, and so is for the model. */
-export function runCommand(agent: AgentApi, session: Session, typed: Typed): Promise<void> | undefined {
-  const { name = '', args = '' } = parseCommand(typed.text) ?? {};
-  const bare = name.startsWith(OWN) ? name.slice(OWN.length) : name;
-  const own = ALIASES.get(bare) ?? bare;
-  const command = Object.hasOwn(COMMANDS, own) && !yields(session, name) ? COMMANDS[own] : undefined;
-  if (!command) return undefined;
-
-  const { thread, host, shared } = session;
-  const say = (text: string) => {
-    thread.notify('info', text);
-    return Promise.resolve();
-  };
-  const show: Call['show'] = async (screen, text) =>
-    host.interactive ? shared.feed.emit({ type: 'open', screen, query: args }) : say(await text());
-  if (typed.images.length) session.giveBack({ text: '', images: typed.images });
-  return (async () => {
-    try {
-      await command.run({ agent, session, args, say, show });
-    } catch (error) {
-      session.giveBack({ text: typed.text, images: [] });
-      throw error;
-    }
-  })();
-}

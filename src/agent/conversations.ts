@@ -40,7 +40,10 @@ export class Conversations {
     } catch (error) {
       // A window must open whatever became of its last conversation.
       if (resume === 'latest' && host.interactive) conversations.session.thread.notify('error', messageOf(error));
-      else throw await conversations.close().then(() => error);
+      else {
+        await conversations.close();
+        throw error;
+      }
     }
     await conversations
       .#connect()

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Part } from '../conversation/entries';
 import { unsupportedHooks } from '../hooks/config';
 import { currentSource } from '../project/pending';
+import type { PendingChange } from '../project/types';
 import { diffOf } from '../prompt/parts';
 import { compareText } from '../system/values';
 import { shortPath } from '../tools/target';
@@ -100,10 +101,16 @@ export function fileStatusOf(session: Session, { pending, preview }: ViewState, 
   const { project } = session.workspace;
   const content = (currentSource(project, path) ?? project.rules.find((rule) => rule.path === path))?.content;
   if (content === undefined) return undefined;
+  const tokens = session.thread.estimator.text(content);
   const among = (views: readonly { path: string }[]) => views.some((view) => view.path === path);
-  const loaded = typeof loadedFiles(partsOrDraft(session)).get(path) === 'string';
-  const state = among(pending) ? 'pending' : loaded ? 'inPrompt' : among(preview) ? 'next' : 'waiting';
-  return { tokens: session.thread.estimator.text(content), state };
+  if (among(pending)) return { tokens, state: 'pending' };
+  if (typeof loadedFiles(partsOrDraft(session)).get(path) === 'string') return { tokens, state: 'inPrompt' };
+  return { tokens, state: among(preview) ? 'next' : 'waiting' };
+}
+
+function kindOf({ before, after }: PendingChange): 'added' | 'deleted' | 'modified' {
+  if (before === null) return 'added';
+  return after === null ? 'deleted' : 'modified';
 }
 
 export type ProjectView = Pick<
@@ -119,7 +126,7 @@ export function projectViewOf(session: Session): ProjectView {
     pending: pendingIn(session).map((change) => ({
       path: change.path,
       label: labelOf(session, change.path),
-      change: change.before === null ? 'added' : change.after === null ? 'deleted' : 'modified',
+      change: kindOf(change),
       diff: diffOf(change),
     })),
     rules: rulesOf(session),

@@ -3,7 +3,7 @@ import { titleOf } from '../conversation/store';
 import { suggest } from '../view/suggestion';
 import type { ViewState } from '../view/types';
 import { loadedFiles } from './additions';
-import { commandsOf } from './commands';
+import { commandsOf } from './dispatch';
 import { labelOf, previewOf, projectViewOf } from './project-view';
 import { outlookOf } from './reports';
 import type { Session } from './session';

@@ -131,7 +131,10 @@ export async function runSubagent(
   // A subagent that fails has still cost something, which the chat should show.
   const { content, isError } = await runLoop(thread, driver, parent.signal).then(
     (report) => ({ content: report, isError: false }),
-    (error: unknown) => (parent.signal.throwIfAborted(), { content: messageOf(error), isError: true }),
+    (error: unknown) => {
+      parent.signal.throwIfAborted();
+      return { content: messageOf(error), isError: true };
+    },
   );
   const costs = thread.log.all.flatMap((entry) => (entry.type === 'request' ? [thread.cost(entry.usage)] : []));
   const folded = thread.context.shrinks.reduce((sum, { before, after }) => sum + before - after, 0);

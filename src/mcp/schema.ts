@@ -58,8 +58,10 @@ const SUBSCHEMAS = new Map<string, 'one' | 'list' | 'map'>([
 /** Drops each keyword whose value is invalid. That only loosens the schema, and the server checks its input itself. */
 function repair(schema: Json, depth: number): Json {
   if (depth > MAX_DEPTH) throw new Error('its schema is nested too deeply');
-  const inner = (value: unknown) =>
-    typeof value === 'boolean' ? value : isObject(value) ? repair(value, depth + 1) : {};
+  const inner = (value: unknown) => {
+    if (typeof value === 'boolean') return value;
+    return isObject(value) ? repair(value, depth + 1) : {};
+  };
   const valueOf = (keyword: string, value: unknown): unknown => {
     switch (SUBSCHEMAS.get(keyword)) {
       case 'one':

@@ -64,6 +64,11 @@ export async function withRetries<T>(run: () => Promise<T>, signal: AbortSignal,
 const BAD_IMAGES = /too (many images|much media)|image (dimensions )?exceeds?|could not process image/i;
 const TOO_LONG = /prompt is too long|exceeds? .*context (size|window|length)|maximum context length/i;
 
+function reasonFor(status: number | undefined, type: APIError['type']): string {
+  if (status === 429) return 'The rate limit was reached';
+  return status === 529 || type === 'overloaded_error' ? 'The API is overloaded' : 'The API failed';
+}
+
 /** Describes a failure that may pass by itself, and throws any other. */
 function passing(error: unknown): { reason: string; afterMs?: number } {
   if (error instanceof APIConnectionTimeoutError) return { reason: 'The API stopped answering' };
@@ -90,11 +95,11 @@ function passing(error: unknown): { reason: string; afterMs?: number } {
     status === undefined ? type !== 'invalid_request_error' : status >= 500 || [408, 409, 429].includes(status);
   if (!transient) throw new RequestFailed('invalid', said);
 
-  const overloaded = status === 529 || type === 'overloaded_error';
-  const reason =
-    status === 429 ? 'The rate limit was reached' : overloaded ? 'The API is overloaded' : 'The API failed';
   const after = (name: string, unit: number) => Number.parseFloat(headers?.get(name) ?? '') * unit;
-  return { reason, afterMs: [after('retry-after-ms', 1), after('retry-after', 1000)].find(Number.isFinite) };
+  return {
+    reason: reasonFor(status, type),
+    afterMs: [after('retry-after-ms', 1), after('retry-after', 1000)].find(Number.isFinite),
+  };
 }
 
 /** These errors have no code, so the wording is all there is. The first match among the features in use wins. */

@@ -54,6 +54,11 @@ function openState(disk: Disk): JsonFile[] {
   }
 }
 
+function missingFrom({ type = 'stdio', url }: z.infer<typeof Entry>): string {
+  if (type !== 'stdio') return 'a "url"';
+  return url ? '"type": "http" beside its "url"' : 'a "command"';
+}
+
 function serverOf(disk: Disk, { json, keys, scope, root }: Listing, name: string, env: Settings['env']) {
   const warn = (message: string) => json.note('warning', message, ...keys, name);
   const entry = json.get(Entry, ...keys, name);
@@ -78,8 +83,7 @@ function serverOf(disk: Disk, { json, keys, scope, root }: Listing, name: string
   } else if (type !== 'stdio' && url) {
     transport = { type: type === 'sse' ? type : 'http', url: expand(url), headers: expandAll(entry.headers) };
   } else {
-    const need = type !== 'stdio' ? 'a "url"' : url ? '"type": "http" beside its "url"' : 'a "command"';
-    json.note('error', `The server "${name}" needs ${need}.`, ...keys, name);
+    json.note('error', `The server "${name}" needs ${missingFrom(entry)}.`, ...keys, name);
     return undefined;
   }
   for (const key of ['headersHelper', 'oauth']) {

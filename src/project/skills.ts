@@ -52,18 +52,18 @@ export async function renderSkill(
     CLAUDE_SESSION_ID: vars.sessionId,
     CLAUDE_EFFORT: vars.effort ?? '',
   };
+  /** A named argument that was not given is empty; a numbered one stays as it is written. */
+  const argumentAt = (index: string | undefined, name = '') => {
+    const position = skill.argumentNames.indexOf(name);
+    return position < 0 ? words[Number(index ?? name)] : (words[position] ?? '');
+  };
   const fill = (text: string, inCommand: boolean) =>
     text.replace(
       PLACEHOLDER,
       (whole, variable: string | undefined, index: string | undefined, name: string | undefined, at: number) => {
         if (whole === '\\$') return '$';
         if (name === 'ARGUMENTS') return inCommand ? forShell(words, text.slice(0, at)) : args.trim();
-        const position = skill.argumentNames.indexOf(name ?? '');
-        const value = variable
-          ? variables[variable]
-          : position < 0
-            ? words[Number(index ?? name)]
-            : (words[position] ?? '');
+        const value = variable ? variables[variable] : argumentAt(index, name);
         if (value === undefined) return whole;
         return inCommand ? forShell([value], text.slice(0, at)) : value;
       },

@@ -83,7 +83,8 @@ export async function replay(
   function collect(idle: boolean): void {
     for (const request of api.requests.splice(0)) {
       const { at, tokens, usage, usd, rejection } = request;
-      const purpose = rejection ? 'rejected' : sideRequests.has(request) ? 'side' : request.purpose;
+      const intended = sideRequests.has(request) ? 'side' : request.purpose;
+      const purpose = rejection ? 'rejected' : intended;
       rows.push({ at, tokens, usage, usd, rejection, purpose, idle, droppedThinking: request.dropped.length > 0 });
     }
   }

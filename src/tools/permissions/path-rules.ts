@@ -40,7 +40,8 @@ function compile(rule: PermissionRule, policy: Policy): Scope[] {
   const glob = fold(names.join('/'), platform);
 
   // A pattern that names a folder covers all inside it, but `src/*` approves one level only.
-  const globs = !glob ? ['**'] : restricts || !glob.endsWith('*') ? [glob, `${glob}/**`] : [glob];
+  const globs = [glob || '**'];
+  if (glob && (restricts || !glob.endsWith('*'))) globs.push(`${glob}/**`);
   if (restricts) globs.push(glob.replace(/\/\*\*$/, ''));
   // Whoever restricts `app/[id]/` means the folder of that name.
   if (restricts) globs.push(...globs.map((each) => each.replace(/(?<!\\)[[\]]/g, '\\$&')));

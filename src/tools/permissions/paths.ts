@@ -73,10 +73,10 @@ export function locate(given: string, from: string, platform: Platform): Locatio
     : given;
   const absolute = paths.resolve(from, name);
   // Outside Windows, `link/..` is the parent of the link's target, so `..` must reach the file system.
-  const unresolved = windows ? absolute : paths.isAbsolute(name) ? name : `${from}/${name}`;
+  const joined = paths.isAbsolute(name) ? name : `${from}/${name}`;
   // Merely looking at a network share would send the user's credentials to its host.
   const foreignShare = windows && absolute.startsWith('\\\\') && paths.parse(absolute).root !== paths.parse(from).root;
-  const path = foreignShare ? absolute : resolveLinks(unresolved, paths);
+  const path = foreignShare ? absolute : resolveLinks(windows ? absolute : joined, paths);
   return { path: path ?? absolute, written: keyOf(absolute, platform), real: path ? keyOf(path, platform) : NOWHERE };
 }
 

@@ -22,6 +22,10 @@ export function htmlToText(base: URL): TextSink {
   let link: string | undefined;
   const add = (text: string) => text && pieces.push(text);
   const breakLine = () => pieces.at(-1)?.endsWith('\n') === false && add('\n');
+  const collapsed = (text: string) => {
+    const afterSpace = /\s/.test(pieces.at(-1)?.at(-1) ?? ' ');
+    return (afterSpace ? text.trimStart() : text).replace(/\s+/g, ' ');
+  };
 
   const parser = new Parser({
     onopentag(name, { href }) {
@@ -36,8 +40,7 @@ export function htmlToText(base: URL): TextSink {
     },
     ontext(text) {
       if (unreadDepth) return;
-      const spaced = text.replace(/\s+/g, ' ');
-      add(preDepth ? text : /\s/.test(pieces.at(-1)?.at(-1) ?? ' ') ? spaced.trimStart() : spaced);
+      add(preDepth ? text : collapsed(text));
     },
     onclosetag(name) {
       if (UNREAD.test(name)) unreadDepth--;

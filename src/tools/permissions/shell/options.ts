@@ -45,7 +45,8 @@ export function readArguments(args: readonly Arg[], syntax: Syntax, platform?: N
       const [, name = '', attached] = /^--([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
       const takesValue = longNames.includes(`${name}=`);
       if (!takesValue && !longNames.includes(name)) result.understood = false;
-      note(name, attached !== undefined ? literal(attached) : takesValue ? nextValue() : undefined);
+      if (attached !== undefined) note(name, literal(attached));
+      else note(name, takesValue ? nextValue() : undefined);
     } else if (word.startsWith('-') && word !== '-') {
       for (let at = 1; at < word.length; at++) {
         const letter = word.charAt(at);
