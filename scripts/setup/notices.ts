@@ -5,7 +5,13 @@ import * as z from 'zod';
 import { bundleAll } from './bundles';
 import { ROOT } from './main';
 
-const Manifest = z.object({ name: z.string(), version: z.string(), license: z.string() });
+const Author = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]);
+const Manifest = z.object({
+  name: z.string(),
+  version: z.string(),
+  license: z.string(),
+  author: Author.optional().catch(undefined),
+});
 
 async function bundledPackages(): Promise<Set<string>> {
   const outputs = (await bundleAll({ write: false })).flatMap(({ metafile }) => Object.values(metafile.outputs));
@@ -15,11 +21,12 @@ async function bundledPackages(): Promise<Set<string>> {
 
 function noticeOf(dir: string): string {
   const read = (file: string) => readFileSync(join(ROOT, dir, file), 'utf8');
-  const { name, version, license } = Manifest.parse(JSON.parse(read('package.json')));
+  const { name, version, license, author } = Manifest.parse(JSON.parse(read('package.json')));
   const texts = readdirSync(join(ROOT, dir))
     .filter((file) => /^(licen[cs]e|notice)/i.test(file))
     .sort()
     .map((file) => `~~~text\n${read(file).replaceAll('\r', '').trim()}\n~~~`);
+  if (!texts.length) texts.push(`The package has no licence file.${author ? ` Its author is ${author}.` : ''}`);
   return [`## ${name} ${version}`, `Licence: ${license}`, ...texts].join('\n\n');
 }
 

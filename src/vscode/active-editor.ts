@@ -31,15 +31,12 @@ export function describeEditor({ document, selection }: vscode.TextEditor): Acti
 export class LastEditor {
   private editor?: vscode.TextEditor;
 
-  constructor() {
-    this.follow(vscode.window.activeTextEditor);
-  }
-
   current(): ActiveEditor | undefined {
     return this.editor && hasTab(this.editor.document.uri) ? describeEditor(this.editor) : undefined;
   }
 
   watch(onChange: () => void): vscode.Disposable {
+    this.follow(vscode.window.activeTextEditor);
     return vscode.Disposable.from(
       vscode.window.onDidChangeActiveTextEditor((editor) => {
         this.follow(editor);

@@ -16,32 +16,35 @@ import { Sidebar, SIDEBAR } from './sidebar';
 import { StatusBar } from './status-bar';
 import { Texts } from './texts';
 
-let running: Session | undefined;
+let opening: Promise<Session> | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const connection = new Connection(context.secrets);
   const lastEditor = new LastEditor();
   const buffers = new Buffers();
-  const session = (running = await Session.open(context, editorHost(connection, lastEditor, buffers)));
 
-  const texts = new Texts();
-  const diffs = new EditDiffs(session, texts);
-  const statusBar = new StatusBar(session);
-  const sidebar = new Sidebar(context.extensionUri, session, editorApi(session, texts, diffs, context.workspaceState));
-  const hostChanged = () => {
-    void session.agent.hostChanged();
-    statusBar.render();
-  };
-
+  // Listening starts first, since folders, trust and settings may still be arriving while the agent starts.
+  const hostChanged = () => void opening?.then(({ agent }) => agent.hostChanged());
   context.subscriptions.push(
     onSettingsChange(hostChanged),
     connection.onKeyChange(hostChanged),
     vscode.workspace.onDidGrantWorkspaceTrust(hostChanged),
     vscode.workspace.onDidChangeWorkspaceFolders(hostChanged),
+  );
+  opening = Session.open(context, editorHost(connection, lastEditor, buffers));
+  const session = await opening;
+
+  const texts = new Texts();
+  const diffs = new EditDiffs(session, texts);
+  const statusBar = new StatusBar(session);
+  const sidebar = new Sidebar(context.extensionUri, session, editorApi(session, texts, diffs, context.workspaceState));
+
+  context.subscriptions.push(
     lastEditor.watch(() => session.agent.editorChanged()),
     buffers.onUserSave((path) => session.agent.userSaved(path)),
 
     statusBar,
+    onSettingsChange(() => statusBar.render()),
     session.onPatch((patch) => sidebar.patch(patch)),
     vscode.window.registerWebviewViewProvider(SIDEBAR, sidebar, { webviewOptions: { retainContextWhenHidden: true } }),
     watchAttention(session, sidebar),
@@ -56,5 +59,5 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.close();
+  await (await opening)?.close();
 }

@@ -103,8 +103,17 @@ export async function openEditor(options: EditorOptions = {}) {
   writeSettings(server.profile, { 'strata.baseUrl': api.url, ...options.settings });
 
   const workspace = 'test.code-workspace';
-  const query = !files ? { ew: 'true' } : workspace in files ? { workspace: join(root, workspace) } : { folder: root };
-  await page.goto(`${server.url}/?${new URLSearchParams(query)}`);
+  const [key, value] = !files
+    ? ['ew', 'true']
+    : workspace in files
+      ? ['workspace', join(root, workspace)]
+      : ['folder', root];
+  await page.goto(`${server.url}/?${key}=${encodeURIComponent(value)}`);
+  if (key === 'workspace') {
+    // The workbench itself has been seen to open a workspace file without its folders.
+    const folder = page.locator('.explorer-folders-view .monaco-list-row').first();
+    await folder.waitFor().catch(() => page.reload());
+  }
   await editor.statusBar.waitFor({ timeout: 120_000 });
   if (chat) await editor.openChat();
   return editor;

@@ -8,7 +8,7 @@ const THEMES = {
   dark: ['Dark Modern', 'vs-dark'],
   light: ['Light Modern', 'vs'],
   'high-contrast': ['Dark High Contrast', 'hc-black'],
-};
+} as const;
 export type Theme = keyof typeof THEMES;
 
 /** Waits until the element's text matches, and returns that text. */
