@@ -110,9 +110,9 @@ export async function openEditor(options: EditorOptions = {}) {
       : ['folder', root];
   await page.goto(`${server.url}/?${key}=${encodeURIComponent(value)}`);
   if (key === 'workspace') {
-    // The workbench itself has been seen to open a workspace file without its folders.
+    // code-server may open a workspace file with an empty Explorer, until it is loaded again.
     const folder = page.locator('.explorer-folders-view .monaco-list-row').first();
-    await folder.waitFor().catch(() => page.reload());
+    await folder.waitFor({ timeout: 15_000 }).catch(() => page.reload());
   }
   await editor.statusBar.waitFor({ timeout: 120_000 });
   if (chat) await editor.openChat();
