@@ -39,8 +39,9 @@ async function staleness({ host }: Session, { called }: Original): Promise<strin
   return (await Promise.all(notes)).flat();
 }
 
-function page(text: string, offset: number, chars: number): string[] {
-  const end = offset + chars;
+/** A page leaves a tenth of its result for the notes around it. */
+function page(thread: Thread, text: string, offset: number, chars: number): string[] {
+  const end = offset + Math.min(chars, Math.floor(0.9 * thread.maxResultChars));
   return [text.slice(offset, end), ...(end < text.length ? [moreAt(end)] : [])];
 }
 
@@ -58,11 +59,12 @@ export async function runRecall(
 
   if (handle) {
     const document = workspace.knowledge.text(handle);
-    if (document !== undefined) return { content: page(document, offset, DOCUMENT_PAGE_CHARS).join('\n'), outcome: '' };
+    if (document !== undefined)
+      return { content: page(thread, document, offset, DOCUMENT_PAGE_CHARS).join('\n'), outcome: '' };
     const found = await recall.get(messages, handle.trim().replace(/^#/, ''));
     if (!found || !allowed(found.original)) throw new Error(noSuchHandle(handle));
     const { original } = found;
-    const text = [...(await staleness(session, original)), ...page(found.text, offset, PAGE_CHARS)].join('\n');
+    const text = [...(await staleness(session, original)), ...page(thread, found.text, offset, PAGE_CHARS)].join('\n');
     return { content: [{ type: 'text', text }, ...original.images], outcome: original.label };
   }
 

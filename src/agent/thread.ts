@@ -90,6 +90,11 @@ export class Thread {
     return { ...can, window: catalog?.windows.get(model) ?? can.window };
   }
 
+  /** The most characters for one tool result: about a fifth of the window. */
+  get maxResultChars(): number {
+    return Math.floor(this.capabilities().window / 2);
+  }
+
   get prompt(): Prompt {
     const { context, choices } = this;
     const { features, window } = this.capabilities();

@@ -121,6 +121,7 @@ export function toolContextOf(session: Session, caller: Caller): ToolContext {
       return host.ripgrep();
     },
     spillDir: workspace.spillDir,
+    maxResultChars: thread.maxResultChars,
     jobs: shared.jobs,
     policy,
     ask: (ask, edit) =>

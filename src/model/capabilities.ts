@@ -88,11 +88,13 @@ export function capabilitiesOf(
   if (can?.efforts.length) features.push('effort');
   if (can?.efforts.length && TAKES_EFFORT_MESSAGES.test(family)) features.push('effortMessages');
   const window = can?.window ?? info?.max_input_tokens ?? fallbackWindow;
+  // A local server may answer to Claude's name, and its small window gives it away.
+  const assumedOutput = family && window >= 128_000 ? 64_000 : Math.min(16_000, Math.floor(window / 5));
   return {
     model,
     window,
     // Some local servers refuse a request whose prompt and output limit together exceed the window.
-    maxOutput: Math.min(64_000, info?.max_tokens ?? (family ? 64_000 : Math.min(16_000, Math.floor(window / 5)))),
+    maxOutput: Math.min(64_000, info?.max_tokens ?? assumedOutput),
     cacheMinimum: CACHE_MINIMUM[family] ?? 512,
     efforts: can?.efforts ?? [],
     thinkingBudget: !can?.adaptive,

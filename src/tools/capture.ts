@@ -8,7 +8,7 @@ import { formatMegabytes } from '../view/format';
 import { MAX_FILE_BYTES } from './files/load';
 
 export const MAX_RESULT_CHARS = 30_000;
-const END_CHARS = MAX_RESULT_CHARS / 2;
+
 const MAX_FOLDER_BYTES = 200_000_000;
 
 export interface Captured {
@@ -69,18 +69,26 @@ export class Capture {
   #length = 0;
   #spill?: SpillFile;
 
-  constructor(private readonly spillDir: string) {}
+  /** How much of each end is kept. */
+  readonly #endChars: number;
+
+  constructor(
+    private readonly spillDir: string,
+    maxChars: number,
+  ) {
+    this.#endChars = Math.floor(Math.min(maxChars, MAX_RESULT_CHARS) / 2);
+  }
 
   add(text: string): this {
     this.#length += text.length;
-    if (this.#length <= MAX_RESULT_CHARS) {
+    if (this.#length <= 2 * this.#endChars) {
       this.#head += text;
       return this;
     }
     const unsaved = this.#spill ? text : this.#head + text;
-    if (!this.#spill) this.#head = unsaved.slice(0, END_CHARS);
+    if (!this.#spill) this.#head = unsaved.slice(0, this.#endChars);
     (this.#spill ??= new SpillFile(this.spillDir)).append(unsaved);
-    this.#tail = (this.#tail + unsaved).slice(-END_CHARS);
+    this.#tail = (this.#tail + unsaved).slice(-this.#endChars);
     return this;
   }
 
@@ -90,7 +98,7 @@ export class Capture {
     const rest = exists
       ? `Read or Grep the full output in ${path}${shortfall ? ` (${shortfall})` : ''}`
       : `They could not be saved: ${shortfall ?? ''}`;
-    const note = `[${this.#length - MAX_RESULT_CHARS} characters cut. ${rest}]`;
+    const note = `[${this.#length - 2 * this.#endChars} characters cut. ${rest}]`;
     return { text: `${this.#head}\n${note}\n${this.#tail}`, ...(exists && { spill: path }) };
   }
 }

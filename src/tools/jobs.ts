@@ -1,6 +1,6 @@
 // Commands that run in the background, across turns.
 import type { Launch } from '../system/process';
-import { Capture, type Captured } from './capture';
+import type { Capture, Captured } from './capture';
 import { describeEnding, type Ending, runShell, tidy } from './shell/run';
 
 const MAX_RUNNING = 20;
@@ -8,7 +8,7 @@ const MAX_RUNNING = 20;
 interface Job {
   id: string;
   command: string;
-  spillDir: string;
+  newCapture: () => Capture;
   unread: Capture;
   stopper: AbortController;
   ended: Promise<void>;
@@ -26,7 +26,7 @@ export class Jobs {
   /** Returns the job's id. */
   start(
     command: string,
-    { launch, spillDir, timeoutMs }: { launch: Launch; spillDir: string; timeoutMs?: number },
+    { launch, newCapture, timeoutMs }: { launch: Launch; newCapture: () => Capture; timeoutMs?: number },
   ): string {
     if (this.list().length >= MAX_RUNNING)
       throw new Error(`${MAX_RUNNING} background commands are running. Stop one first.`);
@@ -37,7 +37,7 @@ export class Jobs {
       this.onChange();
     });
     const id = `job${this.#jobs.size + 1}`;
-    const job: Job = { id, command, spillDir, unread: new Capture(spillDir), stopper, ended, told: false };
+    const job: Job = { id, command, newCapture, unread: newCapture(), stopper, ended, told: false };
     this.#jobs.set(id, job);
     this.onChange();
     return id;
@@ -68,7 +68,7 @@ export class Jobs {
     const job = this.#jobs.get(id);
     if (!job) return undefined;
     const output = tidy(job.unread.result());
-    job.unread = new Capture(job.spillDir);
+    job.unread = job.newCapture();
     job.told = job.ending !== undefined;
     return { ...output, state: job.ending ? describeEnding(job.ending) : 'running' };
   }

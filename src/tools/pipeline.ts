@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { ToolCall } from '../conversation/entries';
 import { messageOf } from '../system/errors';
 import { unlessStopped } from '../system/waiting';
+import { MAX_RESULT_CHARS } from './capture';
 import { askUser, judge, type Judged, type Refusal, runsBeside } from './permit';
 import { blocksOf, failure, INTERRUPTED, NOT_RUN, resultOf } from './result';
 import type { AfterOutcome, Proposal, Tool, ToolContext, ToolOutput } from './tool';
@@ -73,7 +74,8 @@ export async function runCalls(
   for (const call of calls) {
     if (faults.length) break;
     const tool = tools.get(call.name);
-    const record = (output: ToolOutput) => context.record(resultOf(call.id, output, spillDir, tool?.maxChars));
+    const maxChars = Math.min(tool?.maxChars ?? MAX_RESULT_CHARS, context.maxResultChars);
+    const record = (output: ToolOutput) => context.record(resultOf(call.id, output, spillDir, maxChars));
     const admitted = await unlessStopped(admit(call, tool, context, running), signal, {
       refusal: NOT_RUN,
     }).catch((error: unknown) => ({ refusal: signal.aborted ? NOT_RUN : failure(messageOf(error)) }));

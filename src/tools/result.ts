@@ -42,7 +42,7 @@ export function resultOf(
 
   const whole = blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
   const { text, spill } =
-    whole.length > maxChars + NOTE_CHARS ? new Capture(spillDir).add(whole).result() : { text: whole };
+    whole.length > maxChars + NOTE_CHARS ? new Capture(spillDir, maxChars).add(whole).result() : { text: whole };
   const images = blocks.filter((block) => block.type === 'image');
   const shown = [...(text.trim() ? blocksOf(text.toWellFormed()) : []), ...images];
   return { ...result, content: shown.length ? shown : blocksOf('(no output)'), ...(spill && { spill }) };

@@ -63,6 +63,8 @@ export interface ToolContext {
   ripgrep: string;
   /** Where the whole of a cut output is kept. Created when first needed. */
   spillDir: string;
+  /** The most that one result may have, whatever its tool allows, so that it fits a small window. */
+  maxResultChars: number;
   jobs: Jobs;
   policy(): Policy;
   /** The pipeline stops waiting for the answer when `signal` aborts. */

@@ -50,6 +50,7 @@ export function project(
     files: diskFiles,
     ripgrep: rgPath,
     spillDir,
+    maxResultChars: Infinity,
     jobs: new Jobs(),
     policy: () => ({ ...policy }),
     allowAlways: unexpected,

@@ -22,35 +22,35 @@ function showImage(path: string, bytes: Buffer): ToolOutput {
 }
 
 /** As many whole lines as fit the cap, and always the first. */
-function numberLines(text: string, from: number, last: number): string[] {
+function numberLines(text: string, from: number, last: number, maxChars: number): string[] {
   const rows: string[] = [];
   let [start, size] = [skipLines(text, 0, from - 1), 0];
   for (let line = from; line <= last; line++) {
     const end = skipLines(text, start, 1);
     const row = `${line}\t${text.slice(start, end).replace(/\r?\n$/, '')}`;
     size += row.length + 1;
-    if (size > MAX_CHARS && line > from) break;
+    if (size > maxChars && line > from) break;
     rows.push(row);
     start = end;
   }
   return rows;
 }
 
-function showText(path: string, bytes: Buffer, from: number, limit?: number): ToolOutput {
+function showText(path: string, bytes: Buffer, from: number, limit: number | undefined, maxChars: number): ToolOutput {
   const { text, encoding } = decode(bytes, path);
   const touch = { path, action: 'read', hash: hashOf(bytes) } as const;
   const of = lineCount(text);
   if (of === 0) return { content: '(empty file)', outcome: 'empty', files: [touch] };
   if (from > of) throw new Error(`offset ${from} is past the end: the file has ${plural(of, 'line')}.`);
 
-  const rows = numberLines(text, from, Math.min(of, from + (limit ?? DEFAULT_LINES) - 1));
+  const rows = numberLines(text, from, Math.min(of, from + (limit ?? DEFAULT_LINES) - 1), maxChars);
   const to = from + rows.length - 1;
   const shown = rows.join('\n');
   const goOn = to < of ? ` Continue with offset ${to + 1}.` : '';
-  if (shown.length > MAX_CHARS) {
-    const note = `[Line ${from} is cut at ${MAX_CHARS} of ${shown.length} characters. For the rest use Bash with cut -c.${goOn}]`;
+  if (shown.length > maxChars) {
+    const note = `[Line ${from} is cut at ${maxChars} of ${shown.length} characters. For the rest use Bash with cut -c.${goOn}]`;
     return {
-      content: `${shown.slice(0, MAX_CHARS)}\n${note}`,
+      content: `${shown.slice(0, maxChars)}\n${note}`,
       outcome: `part of line ${from} of ${of}`,
       files: [touch],
     };
@@ -74,9 +74,10 @@ export const readTool = defineTool({
   maxChars: MAX_CHARS,
   locate: locateFile,
   access: ({ file_path }) => ({ kind: 'read', path: file_path }),
-  async run({ file_path: path, offset = 1, limit }, { files }) {
+  async run({ file_path: path, offset = 1, limit }, { files, maxResultChars }) {
     const bytes = await loadFile(path, files);
     if (!bytes) throw missingFile(path);
-    return IMAGE_NAME.test(path) ? showImage(path, bytes) : showText(path, bytes, Math.max(offset, 1), limit);
+    if (IMAGE_NAME.test(path)) return showImage(path, bytes);
+    return showText(path, bytes, Math.max(offset, 1), limit, Math.min(MAX_CHARS, maxResultChars));
   },
 });

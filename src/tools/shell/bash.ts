@@ -16,7 +16,7 @@ const MAX_STREAMED_CHARS = 200_000;
 const milliseconds = z.int().min(0).optional();
 
 async function runInForeground(command: string, timeoutMs: number, context: CallContext): Promise<ToolOutput> {
-  const capture = new Capture(context.spillDir);
+  const capture = new Capture(context.spillDir, context.maxResultChars);
   let streamed = 0;
   const ending = await runShell(command, {
     launch: { ...context.launch, cwd: context.cwd },
@@ -58,8 +58,9 @@ export const bashTool = defineTool({
   async run({ command, timeout, run_in_background }, context) {
     const timeoutMs = timeout ? Math.min(timeout, MAX_TIMEOUT_MS) : undefined;
     if (!run_in_background) return runInForeground(command, timeoutMs ?? DEFAULT_TIMEOUT_MS, context);
-    const { jobs, launch, cwd, spillDir } = context;
-    const id = jobs.start(command, { launch: { ...launch, cwd }, spillDir, timeoutMs });
+    const { jobs, launch, cwd, spillDir, maxResultChars } = context;
+    const newCapture = () => new Capture(spillDir, maxResultChars);
+    const id = jobs.start(command, { launch: { ...launch, cwd }, newCapture, timeoutMs });
     return { content: `Started ${id}. BashOutput reads or stops it.`, outcome: `started ${id}` };
   },
 });
