@@ -3,13 +3,12 @@ import { join, resolve } from 'node:path';
 import type { ToolCall } from '../conversation/entries';
 import { NOBODY_TO_ASK } from '../prompt/wording';
 import { differenceOf } from './files/diff';
+import { validInput } from './input';
 import { decide } from './permissions/decide';
 import type { Access, Verdict } from './permissions/types';
 import { failure } from './result';
 import { targetOf } from './target';
 import type { BeforeOutcome, Proposal, Tool, ToolContext, ToolOutput } from './tool';
-
-const MAX_ISSUES = 5;
 
 /** A call with valid input and absolute paths. */
 interface Checked {
@@ -27,16 +26,10 @@ export interface Refusal {
 }
 
 function check(call: ToolCall, tool: Tool, context: ToolContext): Checked {
-  const parsed = tool.schema.safeParse(call.input);
-  if (!parsed.success) {
-    const issues = parsed.error.issues
-      .slice(0, MAX_ISSUES)
-      .map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
-    throw new Error(`${tool.name} did not run. Correct its input and call it again.\n${issues.join('\n')}`);
-  }
+  const valid = validInput(tool, call.input);
   const absolute = (path: string) =>
     resolve(context.cwd, /^~([/\\]|$)/.test(path) ? join(context.policy().home, path.slice(1)) : path);
-  const input = tool.locate?.(parsed.data, absolute) ?? parsed.data;
+  const input = tool.locate?.(valid, absolute) ?? valid;
   return { tool, call: { ...call, input }, access: { tool: tool.name, input, ...tool.access(input, context) } };
 }
 

@@ -12,6 +12,7 @@ const schema = z.object({
   pattern: z.string().min(1),
   path: z.string().optional(),
   glob: z.string().optional(),
+  type: z.string().optional(),
   output_mode: z.enum(['files_with_matches', 'content', 'count']).optional(),
   '-i': z.boolean().optional(),
   '-A': count,
@@ -27,6 +28,9 @@ const MODE_FLAGS = {
   content: ['--line-number', '--no-context-separator', `--max-columns=${MAX_COLUMNS}`, '--max-columns-preview'],
 };
 
+/** A comma parts two globs, unless it is inside braces or brackets. */
+const globsIn = (list = ''): string[] => list.split(/,\s*(?![^{[]*[}\]])/).filter(Boolean);
+
 function flagsOf(input: z.infer<typeof schema>): string[] {
   return [
     `--regexp=${input.pattern}`,
@@ -34,7 +38,8 @@ function flagsOf(input: z.infer<typeof schema>): string[] {
     '--crlf',
     `--after-context=${input['-A'] ?? input['-C'] ?? 0}`,
     `--before-context=${input['-B'] ?? input['-C'] ?? 0}`,
-    ...(input.glob ? [`--glob=${input.glob.replace(/^\.\//, '')}`] : []),
+    ...globsIn(input.glob).map((glob) => `--glob=${glob.replace(/^\.\//, '')}`),
+    ...(input.type ? [`--type=${input.type}`] : []),
     ...(input['-i'] ? ['--ignore-case'] : []),
     ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
   ];
