@@ -1,9 +1,10 @@
 // Undo for files: what each turn changed, by edit or by command, and the way back.
 import { randomUUID } from 'node:crypto';
-import { chmod } from 'node:fs/promises';
+import { chmod, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../system/errors';
+import { draftOf } from '../system/files';
 import type { Launch } from '../system/process';
 import type { Files } from '../tools/types';
 import type { RewindPlan } from '../view/api';
@@ -51,6 +52,12 @@ export class PartialRestore extends Error {
 interface Step {
   history: History;
   conflict?: string;
+}
+
+/** Clears away what a kill in the middle of an edit left in the workspace. */
+async function removeDrafts(events: readonly Event[]): Promise<void> {
+  const edited = events.flatMap((event) => (event.type === 'edit' ? [event.path] : []));
+  await Promise.allSettled(edited.map((path) => rm(draftOf(path), { force: true })));
 }
 
 export class Checkpoints {
@@ -219,6 +226,7 @@ export class Checkpoints {
     if (!journal) return undefined;
     // With its outcome damaged, a turn that did end is treated like one that was killed.
     if (await record.hasEnded()) journal.stoppedAt ??= 0;
+    if (journal.stoppedAt !== undefined) await removeDrafts(journal.events);
     const outcome = await outcomeOf(journal, record, this.shadowOf);
     if (journal.stoppedAt !== undefined) await record.end(outcome).catch(() => undefined);
     return outcome;

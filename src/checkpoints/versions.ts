@@ -1,10 +1,11 @@
 // The state of one file, and how to read it from and put it on the disk.
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { chmod, lstat, mkdir, readFile, readlink, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { chmod, lstat, mkdir, readFile, readlink, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import * as z from 'zod';
 import { codeOf } from '../system/errors';
+import { replaceFile } from '../system/files';
 import { realEntry } from './paths';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
@@ -76,21 +77,11 @@ export async function putFile(path: string, version: NonNullable<Version>, bytes
   if (isDiverted(path)) throw new Error('one of its folders is now a link');
   await mkdir(dirname(path), { recursive: true });
   if ((await statOf(path))?.isDirectory()) await rmdir(path);
-  // The name is the same each time, so a second attempt clears up after one that was killed.
-  const draft = join(dirname(path), `.strata-${blobId(Buffer.from(path)).slice(0, 12)}`);
-  await rm(draft, { force: true });
-  try {
-    if (version.type === 'link') {
-      await symlink(Buffer.from(bytes), draft);
-    } else {
-      await writeFile(draft, bytes, { flag: 'wx', mode: 0o600 });
-      await chmod(draft, version.mode);
-    }
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw error;
-  }
+  await replaceFile(path, async (draft) => {
+    if (version.type === 'link') return symlink(Buffer.from(bytes), draft);
+    await writeFile(draft, bytes, { flag: 'wx', mode: 0o600 });
+    await chmod(draft, version.mode);
+  });
 }
 
 /** Removes a file, and the folders made at or after `since` that this leaves empty. */

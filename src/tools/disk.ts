@@ -1,9 +1,9 @@
 // Files as they are on disk, for the CLI and beneath the editor's buffers.
-import { closeSync, constants, ftruncateSync, openSync, writeFileSync } from 'node:fs';
-import { access, lstat, mkdir, readFile, stat } from 'node:fs/promises';
+import { closeSync, constants, ftruncateSync, openSync, type Stats, writeFileSync } from 'node:fs';
+import { access, chmod, chown, lstat, mkdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { unlessMissing } from '../system/files';
+
+import { replaceFile, unlessMissing } from '../system/files';
 import type { Files } from './types';
 
 /** For links that a rename would break. The file is never emptied first, and no other code runs in between. */
@@ -17,6 +17,13 @@ function writeInPlace(path: string, bytes: Uint8Array): void {
   }
 }
 
+async function writeLike({ mode, uid, gid }: Stats, path: string, bytes: Uint8Array): Promise<void> {
+  await writeFile(path, bytes, { flag: 'wx', mode: 0o600 });
+  // Only root may give a file away, and some file systems have neither owners nor modes.
+  await chown(path, uid, gid).catch(() => undefined);
+  await chmod(path, mode).catch(() => undefined);
+}
+
 export const diskFiles: Files = {
   read: (path) => readFile(path),
 
@@ -26,7 +33,7 @@ export const diskFiles: Files = {
     await (existing ? access(path, constants.W_OK) : mkdir(dirname(path), { recursive: true }));
     const linked = existing ? existing.nlink > 1 : (await unlessMissing(lstat(path)))?.isSymbolicLink();
     if (linked) writeInPlace(path, bytes);
-    // The rename is what guards against a kill. An fsync would only add delay to every edit.
-    else await writeFileAtomic(path, Buffer.from(bytes), { fsync: false });
+    else if (existing) await replaceFile(await realpath(path), (draft) => writeLike(existing, draft, bytes));
+    else await replaceFile(path, (draft) => writeFile(draft, bytes, { flag: 'wx' }));
   },
 };
