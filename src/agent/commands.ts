@@ -6,7 +6,7 @@ import { formatTokens } from '../view/format';
 import { contextText, usageText } from '../view/text';
 import type { Screen, ViewState } from '../view/types';
 import { recap, rememberNow, setKnowledge, undoShrink } from './actions';
-import { projectViewOf } from './project-view';
+import { awaitingApproval, projectViewOf } from './project-view';
 import { outlookOf } from './reports';
 import { rewind } from './rewind';
 import type { Session } from './session';
@@ -83,11 +83,7 @@ function knowledgeCommand({ session, args, say }: Call) {
 
 function approveCommand({ agent, session, args, say }: Call) {
   if (args) return agent.approve(args);
-  const { unapproved, servers } = projectViewOf(session);
-  const waiting = [
-    ...unapproved,
-    ...servers.filter(({ state }) => state === 'needsApproval').map(({ name, detail }) => ({ id: name, detail })),
-  ];
+  const waiting = awaitingApproval(projectViewOf(session));
   return say(
     lines(
       waiting.map(({ id, detail }) => `/approve ${id}\n${detail}`),

@@ -54,12 +54,18 @@ export function commandsOf(session: Session): ViewState['commands'] {
   ];
 }
 
+function builtInNamed(name: string) {
+  const bare = name.startsWith(OWN) ? name.slice(OWN.length) : name;
+  const own = ALIASES.get(bare) ?? bare;
+  return Object.hasOwn(COMMANDS, own) ? COMMANDS[own] : undefined;
+}
+
+export const isBuiltIn = (text: string): boolean => builtInNamed(parseCommand(text)?.name ?? '') !== undefined;
+
 /** Runs a built-in command. Undefined if the text is none, and so is for the model. */
 export function runCommand(agent: AgentApi, session: Session, typed: Typed): Promise<void> | undefined {
   const { name = '', args = '' } = parseCommand(typed.text) ?? {};
-  const bare = name.startsWith(OWN) ? name.slice(OWN.length) : name;
-  const own = ALIASES.get(bare) ?? bare;
-  const command = Object.hasOwn(COMMANDS, own) && !yields(session, name) ? COMMANDS[own] : undefined;
+  const command = yields(session, name) ? undefined : builtInNamed(name);
   if (!command) return undefined;
 
   const { thread, host, shared } = session;

@@ -146,3 +146,8 @@ export function projectViewOf(session: Session): ProjectView {
     },
   };
 }
+
+export const awaitingApproval = ({ unapproved, servers }: ProjectView): { id: string; detail: string }[] => [
+  ...unapproved,
+  ...servers.filter(({ state }) => state === 'needsApproval').map(({ name, detail }) => ({ id: name, detail })),
+];

@@ -1,5 +1,8 @@
 // The messages that come from the command line or from stdin.
+import { once } from 'node:events';
+import { fstatSync } from 'node:fs';
 import * as z from 'zod';
+import { isBuiltIn } from '../agent/dispatch';
 import { textOf } from '../conversation/context';
 import type { ImageBlock } from '../conversation/entries';
 import { imagesIn } from '../prompt/pieces';
@@ -7,6 +10,7 @@ import { linesOf } from '../system/lines';
 
 /** The most that a request may have. */
 const MAX_BYTES = 32 * 2 ** 20;
+const PIPE_WAIT_MS = 3000;
 const TOO_LARGE = { problem: 'The input is over the limit of 32 MB. Save it to a file and name that instead.' };
 
 type Message = { text: string; images?: ImageBlock[] } | { problem: string };
@@ -39,14 +43,29 @@ export async function* messagesIn(stdin: AsyncIterable<Buffer>): AsyncGenerator<
   }
 }
 
-/** The arguments, or if there are none, all of stdin. */
-export async function promptIn(words: readonly string[], stdin: NodeJS.ReadStream): Promise<Message> {
+/** Whether there is input to go with a prompt. A parent program may hold a pipe open and never write to it. */
+async function isPiped(stdin: typeof process.stdin): Promise<boolean> {
+  const stats = fstatSync(stdin.fd);
+  if (!stats.isFIFO()) return stats.isFile();
+  const ready = await once(stdin, 'readable', { signal: AbortSignal.timeout(PIPE_WAIT_MS) }).catch(() => undefined);
+  if (ready) return true;
+  stdin.destroy();
+  console.error(
+    `Nothing came on stdin within ${PIPE_WAIT_MS / 1000} s, so the prompt goes alone. Redirect it from a file to be sure.`,
+  );
+  return false;
+}
+
+/** The arguments, and then all of stdin. */
+export async function promptIn(words: readonly string[], stdin: typeof process.stdin): Promise<Message> {
+  const typed = words.join(' ');
+  const reads = typed ? !isBuiltIn(typed) && (await isPiped(stdin)) : !stdin.isTTY;
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of words.length || stdin.isTTY ? [] : (stdin as AsyncIterable<Buffer>)) {
+  for await (const chunk of reads ? (stdin as AsyncIterable<Buffer>) : []) {
     if ((size += chunk.length) > MAX_BYTES) return TOO_LARGE;
     chunks.push(chunk);
   }
-  const text = words.join(' ') || new TextDecoder().decode(Buffer.concat(chunks));
+  const text = [typed, new TextDecoder().decode(Buffer.concat(chunks))].filter(Boolean).join('\n\n');
   return text.trim() ? { text } : { problem: 'Give a prompt: strata -p "prompt"' };
 }

@@ -9,7 +9,7 @@ import { endpointOf } from '../model/client';
 import { diskFiles } from '../tools/disk';
 
 export const USAGE = `Usage:
-  strata -p "prompt"            Answer one prompt, or run one slash command. Without the text, it is read from stdin.
+  strata -p "prompt"            Answer one prompt, or run one slash command. What is piped in follows the text.
   strata audit [--json] [FILE]  Report on a Claude Code transcript; by default this project's newest.
 
 Options:

@@ -1,15 +1,20 @@
 // Prints what the agent logs, as text or as JSON lines.
 import { stripVTControlCharacters } from 'node:util';
 import type { Agent } from '../agent/agent';
+import { awaitingApproval } from '../agent/project-view';
 import { textOf } from '../conversation/context';
 import type { Entry } from '../conversation/entries';
 import type { Retry } from '../model/failures';
+import { NOBODY_TO_ASK } from '../prompt/wording';
 import { targetOf } from '../tools/target';
 import { formatTokens } from '../view/format';
+import type { ViewState } from '../view/types';
 import type { Flags } from './options';
 
 /** Text from the model or from a file must not drive the terminal. */
 export const plain = (text: string): string => stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}/gu, '');
+
+const HOW_TO_ALLOW = 'A call needed approval. Allow it with a rule, --trust or --permission-mode.';
 
 const json = (value: object) => console.log(JSON.stringify(value));
 
@@ -46,6 +51,15 @@ function progressOf(entry: Entry): string[] {
   return entry.type === 'notice' && entry.level === 'warning' ? [entry.text] : [];
 }
 
+/** What the sidebar would show as banners. */
+const notesOn = (state: ViewState): string[] => [
+  ...state.warnings.map(({ text }) => text),
+  ...awaitingApproval(state).map(({ id }) => `Not in use until approved: ${id}. See /approve.`),
+  ...state.pending.map(
+    ({ label }) => `${label} has changed; the model has the old text until /apply, /compact or /clear.`,
+  ),
+];
+
 export const printRetry =
   (format: Flags['output']) =>
   ({ attempt, of, delayMs, reason }: Retry): void => {
@@ -57,6 +71,7 @@ export class Printer {
   #said: string[] = [];
   #errors: string[] = [];
   #warned = new Set<string>();
+  #denied = false;
 
   constructor(
     private readonly agent: Agent,
@@ -69,15 +84,9 @@ export class Printer {
   result(error?: string): boolean {
     const errors = [...this.#errors.splice(0), ...(error ? [error] : [])];
     const said = this.#said.splice(0).join('\n');
-    const { conversation, usd, warnings, unapproved, servers } = this.agent.state();
-    const waiting = [
-      ...unapproved.map(({ id }) => id),
-      ...servers.filter(({ state }) => state === 'needsApproval').map(({ name }) => name),
-    ];
-    const notes = [
-      ...warnings.map(({ text }) => text),
-      ...waiting.map((id) => `Not in use until approved: ${id}. See /approve.`),
-    ];
+    const state = this.agent.state();
+    const { conversation, usd } = state;
+    const notes = [...notesOn(state), ...(this.#denied ? [HOW_TO_ALLOW] : [])];
     for (const text of notes.filter((note) => !this.#warned.has(note))) {
       this.#warned.add(text);
       if (this.format === 'stream-json') json({ type: 'notice', level: 'warning', text });
@@ -102,6 +111,7 @@ export class Printer {
   }
 
   #print(entry: Entry): void {
+    if (entry.type === 'result' && entry.outcome.includes(NOBODY_TO_ASK)) this.#denied = true;
     if (entry.type === 'reply') this.#said = [textOf(entry.content)];
     if (entry.type === 'notice' && entry.level !== 'warning')
       (entry.level === 'error' ? this.#errors : this.#said).push(entry.text);
