@@ -4,9 +4,11 @@ import { indexOf, isOnlyWords, originalIn, pinOf } from '../context/originals';
 import { decide } from '../context/policy';
 import type { Choices } from '../conversation/entries';
 import { resolveModel } from '../model/capabilities';
+import type { Catalog } from '../model/catalog';
 import { remember } from '../project/memory';
 import { changePart, guidancePart, writtenPart } from '../prompt/parts';
 import { RECAP_REQUEST, remembered } from '../prompt/wording';
+import { unlessMissing } from '../system/files';
 import { formatTokens, formatUsd } from '../view/format';
 import { pendingIn } from './additions';
 import { serverApproval, standingOf } from './approvals';
@@ -17,7 +19,7 @@ import { inputUsd, NOTHING_TO_COMPACT, NOTHING_TO_FOLD } from './reports';
 import type { Session } from './session';
 import { recordChoices } from './submit';
 import { summarise } from './summaries';
-import { readDocument } from './workspace';
+import { readDocument, type Workspace } from './workspace';
 
 export function foldNow(session: Session, itemId?: string): void {
   const { thread } = session;
@@ -28,7 +30,9 @@ export function foldNow(session: Session, itemId?: string): void {
 
 export async function compactNow(session: Session, focus: string, signal: AbortSignal): Promise<void> {
   const { thread, shared } = session;
-  if (!thread.context.messages.some(({ type }) => type === 'step')) {
+  const { messages, summarised } = thread.context;
+  // Only a focus is a reason to summarise a summary.
+  if (!messages.slice(focus ? 0 : summarised).some(({ type }) => type === 'step')) {
     thread.notify('info', NOTHING_TO_COMPACT);
     return;
   }
@@ -80,7 +84,9 @@ export function pin(session: Session, id: string, pinned: boolean): void {
 
 export async function applyPending(session: Session): Promise<void> {
   await session.workspace.reload();
-  session.add(pendingIn(session).map(changePart));
+  const changes = pendingIn(session);
+  if (changes.length) session.add(changes.map(changePart));
+  else session.thread.notify('info', 'No instruction file has changed.');
 }
 
 export async function rememberNow(session: Session, text: string): Promise<void> {
@@ -110,6 +116,12 @@ export function setMode({ thread, workspace, shared }: Session, mode: Choices['m
   shared.feed.changed();
 }
 
+/** Call it after `lookUp`. An endpoint that lists no models may have any. */
+function refuseUnknown(catalog: Catalog | undefined, model: string): void {
+  if (!catalog?.models.length || catalog.listing(model) !== 'none') return;
+  throw new Error(`This endpoint has no model ${model}. It has: ${catalog.models.map(({ id }) => id).join(', ')}.`);
+}
+
 export async function setModel(
   session: Session,
   wanted: Partial<Omit<Choices, 'mode'>>,
@@ -118,6 +130,7 @@ export async function setModel(
   const { thread, shared, asks, host } = session;
   const model = resolveModel(wanted.model ?? thread.choices.model);
   await shared.catalog?.lookUp(model, signal);
+  if (model !== thread.choices.model) refuseUnknown(shared.catalog, model);
   const effort = wanted.effort === undefined ? thread.choices.effort : wanted.effort;
   const usable = effort !== null && thread.capabilities(model).efforts.includes(effort);
   if (wanted.effort && !usable) throw new Error(`${model} has no effort level "${wanted.effort}".`);
@@ -156,11 +169,16 @@ export async function switchServer({ workspace, asks }: Session, name: string, o
   if (await asks.confirm(title, detail, 'Run')) await workspace.prefer(key, values, true);
 }
 
+async function checkAttachable(workspace: Workspace, path: string): Promise<void> {
+  if (workspace.denies(path)) throw new Error(`A deny rule covers ${path}.`);
+  if ((await unlessMissing(readDocument(path))) === undefined) throw new Error(`${path} does not exist.`);
+}
+
 export async function setKnowledge({ workspace }: Session, names: readonly string[], attached: boolean): Promise<void> {
   const paths = names.map((name) => resolve(workspace.cwd, name));
-  for (const path of attached ? paths : []) {
-    if (workspace.denies(path)) throw new Error(`A deny rule covers ${path}.`);
-    await readDocument(path);
+  for (const path of paths) {
+    if (attached) await checkAttachable(workspace, path);
+    else if (!workspace.preferences.knowledge.includes(path)) throw new Error(`${path} is not attached.`);
   }
   await workspace.prefer('knowledge', paths, attached);
 }

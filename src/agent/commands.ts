@@ -1,5 +1,5 @@
 // The built-in slash commands: the same in the chat, the palette and the CLI.
-import type { Mode } from '../conversation/entries';
+import type { Choices, Mode } from '../conversation/entries';
 import { EFFORTS } from '../model/capabilities';
 import type { AgentApi } from '../view/api';
 import { formatTokens } from '../view/format';
@@ -36,6 +36,15 @@ function oneOf<T extends string>(word: string, options: readonly T[]): T {
   const found = options.find((option) => option.toLowerCase() === word.toLowerCase());
   if (!found) throw new Error(`Choose one of: ${options.join(', ')}.`);
   return found;
+}
+
+const sayChoice = ({ session, say }: Call, key: keyof Choices) =>
+  say(`The ${key} is ${session.thread.choices[key] ?? 'the default'}.`);
+
+/** Where there is no picker to show the outcome, it is said. */
+async function choose<Key extends keyof Choices>(call: Call, key: Key, value: Choices[Key]): Promise<void> {
+  await call.agent.choose({ [key]: value });
+  if (!call.session.host.interactive) await sayChoice(call, key);
 }
 
 function rewindCommand({ agent, session, args, show }: Call) {
@@ -141,7 +150,10 @@ export const COMMANDS: Record<string, Command> = {
   pin: {
     description: 'Keep a message or result verbatim',
     hint: '#handle',
-    run: ({ agent, args }) => agent.pin(args.replace(/^#/, ''), true),
+    run({ agent, args }) {
+      if (!args) throw new Error('Give a handle, such as /pin #4f.');
+      return agent.pin(args.replace(/^#/, ''), true);
+    },
   },
   context: {
     description: 'Show what fills the context',
@@ -155,23 +167,22 @@ export const COMMANDS: Record<string, Command> = {
   model: {
     description: 'Switch the model',
     hint: '[name]',
-    run: ({ agent, session, args, show }) =>
-      args ? agent.choose({ model: args }) : show('model', () => session.thread.choices.model),
+    run: (call) =>
+      call.args ? choose(call, 'model', call.args) : call.show('model', () => call.session.thread.choices.model),
   },
   effort: {
     description: 'Set how hard the model thinks',
     hint: `default|${EFFORTS.join('|')}`,
-    run({ agent, session, args, say }) {
-      if (!args) return say(`The effort is ${session.thread.choices.effort ?? 'the default'}.`);
-      const level = oneOf(args, ['default', ...EFFORTS] as const);
-      return agent.choose({ effort: level === 'default' ? null : level });
+    run(call) {
+      if (!call.args) return sayChoice(call, 'effort');
+      const level = oneOf(call.args, ['default', ...EFFORTS] as const);
+      return choose(call, 'effort', level === 'default' ? null : level);
     },
   },
   mode: {
     description: 'Set what runs unasked',
     hint: MODES.join('|'),
-    run: ({ agent, session, args, say }) =>
-      args ? agent.choose({ mode: oneOf(args, MODES) }) : say(`The mode is ${session.thread.choices.mode}.`),
+    run: (call) => (call.args ? choose(call, 'mode', oneOf(call.args, MODES)) : sayChoice(call, 'mode')),
   },
   apply: { description: 'Apply changed instructions now', run: ({ agent }) => agent.resolvePending('now') },
   remember: {

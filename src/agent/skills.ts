@@ -20,7 +20,10 @@ async function runInline({ name }: Skill, command: string, tools: ToolContext): 
   const results: ToolResult[] = [];
   await runCalls([call], new Map([[bashTool.name, bashTool]]), {
     ...tools,
-    ask: () => Promise.reject(new Error('It needs a rule that allows it, or an entry in allowed-tools.')),
+    ask(ask) {
+      const reason = ask.kind === 'tool' ? `${ask.reason} ` : '';
+      return Promise.reject(new Error(`${reason}It needs a rule that allows it, or an entry in allowed-tools.`));
+    },
     progress: () => undefined,
     record: (result) => results.push(result),
   });

@@ -18,7 +18,7 @@ const ALIASES = new Map([
 /** Claude Code's settings and agent files name models by alias, with an optional `[1m]`. */
 export function resolveModel(name: string): string {
   const id = name.replace(/\[1m\]$/i, '');
-  return ALIASES.get(id) ?? id;
+  return ALIASES.get(id.toLowerCase()) ?? id;
 }
 
 export interface Capabilities {

@@ -111,6 +111,11 @@ function noteWithheld(place: Place, { json, scope, full, base }: SettingsFile): 
   json.note('info', `Only deny rules and other restrictions in this file apply, because ${reason}.`, ...keys);
 }
 
+function noteSandbox({ json }: SettingsFile): void {
+  if (!json.get(Flag, 'sandbox', 'enabled')) return;
+  json.note('error', 'Strata has no sandbox: a command that runs can do whatever you can.', 'sandbox');
+}
+
 export function mergeSettings(place: Place, files: SettingsFile[]): Settings {
   const full = files.filter((file) => file.full);
   const variables = files.flatMap((file) => variablesOf(file.json).filter(() => file.full));
@@ -120,7 +125,10 @@ export function mergeSettings(place: Place, files: SettingsFile[]): Settings {
     return Boolean(value);
   });
   const commands = filesThatRunCommands(full);
-  for (const file of files) noteWithheld(place, file);
+  for (const file of files) {
+    noteWithheld(place, file);
+    noteSandbox(file);
+  }
   return {
     permissions: permissionsOf(files),
     defaultMode: defaultModeOf(files, bypassDisabled),
