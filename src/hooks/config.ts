@@ -87,11 +87,13 @@ export function matchingHooks(
   name: string,
   passesIf: (rule: string) => boolean,
 ): CommandHook[] {
+  // Task is the Agent tool's older name.
+  const names = name === 'Agent' ? [name, 'Task'] : [name];
   const unique = new Map<string, CommandHook>();
   for (const config of hooks) {
     if (config.event !== event) continue;
     const reading = read(config);
-    if ('fault' in reading || !reading.matches(name)) continue;
+    if ('fault' in reading || !names.some(reading.matches)) continue;
     const { hook } = reading;
     if (hook.condition && !passesIf(hook.condition)) continue;
     const key = JSON.stringify([hook.command, hook.args, hook.powershell]);
