@@ -48,12 +48,10 @@ class SpillFile {
     const bytes = Buffer.allocUnsafe(Math.min(this.#room, 3 * text.length));
     const length = bytes.write(text);
     try {
-      if (!this.exists) {
-        mkdirSync(this.dir, { recursive: true, mode: 0o700 });
-        // Pruning can lose a race with another window's; the next spill tries again.
-        prune(this.dir).catch(() => undefined);
-      }
+      if (!this.exists) mkdirSync(this.dir, { recursive: true, mode: 0o700 });
       appendFileSync(this.path, bytes.subarray(0, length), { mode: 0o600 });
+      // Only now does this file count. Pruning can lose a race with another window's; the next spill tries again.
+      if (!this.exists) prune(this.dir).catch(() => undefined);
       this.#room -= length;
       if (length < Buffer.byteLength(text))
         this.shortfall = `it holds only the first ${formatMegabytes(MAX_FILE_BYTES)}`;
