@@ -1,4 +1,5 @@
 // Sets what a request was billed against what was expected of it.
+import { tokensSpared } from '../conversation/context';
 import type { EntryOf, Miss, RequestRecord } from '../conversation/entries';
 import type { Answered } from '../model/client';
 import { forecast, settle } from '../model/forecast';
@@ -68,7 +69,7 @@ export function recordOf(thread: Thread, sent: Sent, answer: Answered): RequestR
     miss: missIn(thread, sent, answer),
     ...(purpose === 'step' && {
       measure: { epoch: prompt.layout.lineage, ...prompt.size },
-      spared: prompt.context.shrinks.reduce((sum, { before, after }) => sum + before - after, 0),
+      spared: tokensSpared(prompt.context),
     }),
   };
 }

@@ -5,6 +5,7 @@ import { decide } from '../context/policy';
 import type { Choices } from '../conversation/entries';
 import { resolveModel } from '../model/capabilities';
 import type { Catalog } from '../model/catalog';
+import type { Retry } from '../model/failures';
 import { remember } from '../project/memory';
 import { changePart, guidancePart, writtenPart } from '../prompt/parts';
 import { RECAP_REQUEST, remembered } from '../prompt/wording';
@@ -57,7 +58,7 @@ export async function recap(session: Session, signal: AbortSignal): Promise<void
   }
   session.activity = { state: 'thinking' };
   await shared.catalog?.lookUp(thread.choices.model, signal);
-  const onRetry = (retry: Parameters<Session['showRetry']>[0]) => session.showRetry(retry, 'thinking');
+  const onRetry = (retry: Retry | undefined) => session.showRetry(retry, 'thinking');
   const { summary } = await summarise(thread, RECAP_REQUEST, {
     purpose: 'recap',
     signal,

@@ -6,11 +6,11 @@ import { editorPart, mentionPart } from '../prompt/parts';
 import { imagesIn } from '../prompt/pieces';
 import { messageOf } from '../system/errors';
 import { statsOf } from '../system/files';
+import { shortPath } from '../system/paths';
 import { MAX_RESULT_CHARS } from '../tools/capture';
 import { readTool } from '../tools/files/read';
 import { decide } from '../tools/permissions/decide';
 import { resultOf } from '../tools/result';
-import { shortPath } from '../tools/target';
 import type { ToolContext, ToolOutput } from '../tools/tool';
 import type { Session } from './session';
 

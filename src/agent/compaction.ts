@@ -8,7 +8,7 @@ import { hookPart } from '../prompt/parts';
 import { summaryBlock, summaryRequest } from '../prompt/wording';
 import { plural } from '../view/format';
 import { rulesFor } from './additions';
-import { inToolTurn } from './folding';
+import { mustKeepThinking } from './folding';
 import { runHook } from './hooks';
 import type { Session } from './session';
 import { culpritIn } from './sizes';
@@ -24,7 +24,7 @@ const ROOM = 0.85;
 /** The share of the window that a compaction has to free when it cannot get below its trigger. */
 const WORTH_FREEING = 0.2;
 
-export function compactionSize({ host, workspace, thread }: Session): number {
+function compactionSize({ host, workspace, thread }: Session): number {
   const { window } = thread.prompt.can;
   // Claude Code's two settings can only bring it earlier.
   const { autoCompactWindow = window, autoCompactPercent = 100 } = workspace.project.settings;
@@ -46,12 +46,18 @@ function nextFrame(session: Session): Frame {
   return gone.length ? { ...frame, tools: [...frame.tools, ...gone] } : frame;
 }
 
+/** What `carriedOver` measures against. */
+export const budgetOf = (thread: Thread) => ({
+  cwd: thread.around.cwd,
+  window: thread.capabilities().window,
+  tokensOf: (text: string) => thread.estimator.text(text),
+});
+
 /** The compaction of all before the message at `cut`, and the prompt that it would leave. */
 function draft(session: Session, cut: number, reason: string, summary = '') {
   const { thread, workspace } = session;
-  const { context, can, tokens } = thread.prompt;
-  const budget = { cwd: workspace.cwd, window: can.window, tokensOf: (text: string) => thread.estimator.text(text) };
-  const { messages, files, carried, ...kept } = carriedOver(context, cut, budget);
+  const { context, tokens } = thread.prompt;
+  const { messages, files, carried, ...kept } = carriedOver(context, cut, budgetOf(thread));
   const frame = nextFrame(session);
   const data = {
     type: 'compaction' as const,
@@ -84,7 +90,7 @@ export const keepOnRequest = ({ context }: Thread): number[] =>
 export function planCompaction(session: Session, reason: string, keep: readonly number[]) {
   const { context, can, tokens } = session.thread.prompt;
   const roomBelow = (limit: number) => limit * ROOM - Math.min(SUMMARY_TOKENS, can.window / 20);
-  const needsThinking = inToolTurn(session.thread) && !can.features.has('midTurnFolds');
+  const needsThinking = mustKeepThinking(session.thread);
   let plan: { cut: number; floor: Prompt } | undefined;
   for (const cut of new Set((needsThinking ? KEEP.none : keep).map((steps) => cutKeeping(context, steps)))) {
     if (!cut) continue;

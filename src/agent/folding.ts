@@ -25,9 +25,15 @@ export function measureFold(thread: Thread, cut = cutKeeping(thread.context, KEP
 export const inToolTurn = ({ context }: Thread): boolean =>
   !!context.messages.findLast((message) => message.type === 'step')?.calls.length;
 
+export const mustKeepThinking = (thread: Thread): boolean =>
+  inToolTurn(thread) && !thread.prompt.can.features.has('midTurnFolds');
+
+export const mayAutoFold = (thread: Thread): boolean =>
+  thread.around.host.options().autoFold && !mustKeepThinking(thread);
+
 export function situationOf(thread: Thread, midTurn: boolean, compactAt?: number) {
   const { context, can, tokens } = thread.prompt;
-  const mayFold = thread.around.host.options().autoFold && (can.features.has('midTurnFolds') || !inToolTurn(thread));
+  const mayFold = mayAutoFold(thread);
   const fold = mayFold ? measureFold(thread) : { kept: 0, frees: 0, data: undefined };
   const foldedPrompts = context.messages
     .slice(context.summarised, context.live)

@@ -3,7 +3,7 @@ import { type Message, resultsOf } from '../conversation/context';
 import { guidancePart } from '../prompt/parts';
 import { imagesIn } from '../prompt/pieces';
 import { IMAGES_REMOVED } from '../prompt/wording';
-import { inToolTurn, measureFold } from './folding';
+import { mayAutoFold, measureFold } from './folding';
 import type { Session } from './session';
 
 function hasImages(message: Message): boolean {
@@ -14,9 +14,9 @@ function hasImages(message: Message): boolean {
 
 /** Folds all images but the newest message's, or those if there are no others. False if a fold cannot help. */
 export function foldImages(session: Session, refusal: string): boolean {
-  const { thread, host } = session;
+  const { thread } = session;
   const { messages, live } = thread.context;
-  if (!host.options().autoFold || (inToolTurn(thread) && !thread.prompt.can.features.has('midTurnFolds'))) return false;
+  if (!mayAutoFold(thread)) return false;
   const [newest, older] = messages.flatMap((message, i) => (i >= live && hasImages(message) ? [i] : [])).reverse();
   const last = older ?? newest;
   const fold = last === undefined ? undefined : measureFold(thread, last + 1).data;

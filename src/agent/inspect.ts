@@ -8,6 +8,7 @@ import { summaryBlock } from '../prompt/wording';
 import { inSlices, inTurn } from '../system/slices';
 import { Transcript } from '../view/transcript';
 import type { AuditView } from '../view/types';
+import { budgetOf } from './compaction';
 import type { Session } from './session';
 import { recordChoices } from './submit';
 
@@ -28,16 +29,12 @@ export async function inspectTranscript(
 }
 
 /** Claude Code's summary, with the user's own messages put back beside it. */
-function withMessages({ thread, workspace }: Session, compaction: CompactionData): CompactionData {
+function withMessages({ thread }: Session, compaction: CompactionData): CompactionData {
   const { context } = thread;
   const kept = context.messages.findLastIndex(({ id }) => id === compaction.keepFrom);
-  const budget = {
-    cwd: workspace.cwd,
-    window: thread.capabilities().window,
-    tokensOf: (text: string) => thread.estimator.text(text),
-  };
+
   const cut = Math.max(kept < 0 ? context.messages.length : kept, context.live);
-  const { messages, files, shortened } = carriedOver(context, cut, budget);
+  const { messages, files, shortened } = carriedOver(context, cut, budgetOf(thread));
   return { ...compaction, shortened, text: summaryBlock(compaction.summary, messages, files) };
 }
 

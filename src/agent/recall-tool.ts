@@ -2,7 +2,7 @@
 import type { Original } from '../context/originals';
 import type { Recall } from '../context/recall';
 import { changedSince, handleOf, moreAt, noSuchHandle, NOTHING_RECALLED, tag } from '../prompt/wording';
-import { hashOf, loadFile } from '../tools/files/load';
+import { hashOfFile } from '../tools/files/load';
 import type { RecallInput, ToolOutput } from '../tools/tool';
 import { plural } from '../view/format';
 import type { Session } from './session';
@@ -33,8 +33,8 @@ export function indexWhenQuiet(thread: Thread, recall: Recall): () => void {
 
 async function staleness({ host }: Session, { called }: Original): Promise<string[]> {
   const notes = (called?.result?.files ?? []).map(async ({ path, hash }) => {
-    const bytes = await loadFile(path, host.files).catch(() => undefined);
-    return bytes && hashOf(bytes) === hash ? [] : [changedSince(path)];
+    const now = await hashOfFile(path, host.files);
+    return now === hash ? [] : [changedSince(path)];
   });
   return (await Promise.all(notes)).flat();
 }

@@ -1,6 +1,7 @@
 // The meter, the cache view and the previews: one measure of the context, shared by every surface.
 import { decide, foldThreshold, skipUsd } from '../context/policy';
 import { writeKind } from '../model/prices';
+import { stableKeyOf } from '../prompt/layout';
 import { layerSizes } from '../view/context-report';
 import type { ActionPreview, CacheView, ContextReport, Meter, PlannedShrink } from '../view/context-types';
 import { autoCompactAt, keepOnRequest, planCompaction, SUMMARY_TOKENS } from './compaction';
@@ -48,7 +49,7 @@ export function outlookOf(session: Session): { meter: Meter; cache: CacheView; p
 
   const now = host.now();
   const history = thread.historyWarmth();
-  const stableKey = layout.blocks.findLast(({ zone }) => zone === 'frame')?.key ?? layout.head.key;
+  const stableKey = stableKeyOf(layout);
   const priceOf = (shrink: typeof decision, at: number) => {
     if (skipShrink || !shrink) return inputUsd(thread, thread.prompt, at);
     return shrink.kind === 'fold' && fold

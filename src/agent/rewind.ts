@@ -2,9 +2,10 @@
 import { PartialRestore } from '../checkpoints/checkpoints';
 import type { Entry, EntryOf } from '../conversation/entries';
 import { promptTokens, usdOf } from '../model/prices';
+import { stableKeyOf } from '../prompt/layout';
 import { guidancePart } from '../prompt/parts';
 import { filesRestored } from '../prompt/wording';
-import { shortPath } from '../tools/target';
+import { shortPath } from '../system/paths';
 import type { RewindPlan, RewindPoint, RewindRequest } from '../view/api';
 import { plural } from '../view/format';
 import type { Session } from './session';
@@ -15,7 +16,7 @@ const NO_CHECKPOINTS = 'Checkpoints are turned off by fileCheckpointingEnabled, 
 /** Newest first. */
 export function rewindPoints({ thread, host }: Session): RewindPoint[] {
   const { layout, tokens } = thread.prompt;
-  const frameKey = layout.blocks.findLast(({ zone }) => zone === 'frame')?.key ?? layout.head.key;
+  const frameKey = stableKeyOf(layout);
   const stable = thread.ledger.get(frameKey)?.tokens ?? 0;
   const isWarm = (key?: string) => thread.ledger.warmth(key, host.now()).state === 'warm';
   const points: RewindPoint[] = [];

@@ -1,5 +1,6 @@
 // Everything but the chat that a front end shows, derived from one session.
 import { titleOf } from '../conversation/store';
+import { sameItems } from '../system/values';
 import { suggest } from '../view/suggestion';
 import type { ViewState } from '../view/types';
 import { loadedFiles } from './additions';
@@ -13,7 +14,7 @@ import { treeOf } from './sizes';
 function memo<T>(compute: () => T): (...inputs: unknown[]) => T {
   let last: { inputs: unknown[]; value: T } | undefined;
   return (...inputs) => {
-    if (!last?.inputs.every((input, i) => input === inputs[i])) last = { inputs, value: compute() };
+    if (!last || !sameItems(last.inputs, inputs)) last = { inputs, value: compute() };
     return last.value;
   };
 }

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { decide } from '../context/policy';
 import { Recall } from '../context/recall';
+import { tokensSpared } from '../conversation/context';
 import type { Frame, Part } from '../conversation/entries';
 import { Log } from '../conversation/log';
 import { resolveModel } from '../model/capabilities';
@@ -137,7 +138,7 @@ export async function runSubagent(
     },
   );
   const costs = thread.log.all.flatMap((entry) => (entry.type === 'request' ? [thread.cost(entry.usage)] : []));
-  const folded = thread.context.shrinks.reduce((sum, { before, after }) => sum + before - after, 0);
+  const folded = tokensSpared(thread.context);
   const keptOut = Math.max(0, thread.prompt.tokens + folded - thread.estimator.text(content));
   const { model } = thread.choices;
   const done = plural(costs.length, 'step') + (model === parent.thread.choices.model ? '' : ` on ${model}`);

@@ -1,15 +1,15 @@
 // Gives the tool pipeline what it needs from a conversation, and follows up on what the calls touched.
-import type { Turn } from '../checkpoints/checkpoints';
+import type { Turn } from '../checkpoints/turn';
 import type { Recall } from '../context/recall';
 import { resultsOf, visibleParts } from '../conversation/context';
 import type { FileTouch, Mode, Part, ToolCall } from '../conversation/entries';
-import { isInside } from '../project/paths';
 import { saveAllowRule } from '../project/settings-write';
 import { toolsOf } from '../prompt/layout';
 import { hookPart } from '../prompt/parts';
 import { SKILL_LOADED } from '../prompt/wording';
 import { messageOf } from '../system/errors';
-import { hashOf, loadFile } from '../tools/files/load';
+import { isInside } from '../system/paths';
+import { hashOfFile } from '../tools/files/load';
 import { filesNamedBy } from '../tools/permissions/shell/named-files';
 import type { Access } from '../tools/permissions/types';
 import { runCalls } from '../tools/pipeline';
@@ -82,8 +82,8 @@ async function touchesOf(command: string, { files, policy }: Pick<ToolContext, '
   const touches = filesNamedBy(command, policy())
     .slice(0, MAX_COMMAND_FILES)
     .map(async ({ path, changed }): Promise<FileTouch[]> => {
-      const bytes = await loadFile(path, files).catch(() => undefined);
-      return bytes ? [{ path, action: changed ? 'edited' : 'read', hash: hashOf(bytes) }] : [];
+      const hash = await hashOfFile(path, files);
+      return hash ? [{ path, action: changed ? 'edited' : 'read', hash }] : [];
     });
   return (await Promise.all(touches)).flat();
 }

@@ -10,7 +10,7 @@ import { loadProject } from '../project/load';
 import { folderOf } from '../project/skills';
 import { readText } from '../project/text';
 import type { PermissionRule, Place, Project } from '../project/types';
-import { watchProject } from '../project/watch';
+import { type ProjectWatcher, watchProject } from '../project/watch';
 import { messageOf } from '../system/errors';
 import type { Launch } from '../system/process';
 import { sameItems } from '../system/values';
@@ -48,7 +48,7 @@ export class Workspace {
   readonly checkpoints: Checkpoints;
   /** Scoped rules and nested files that the conversation has loaded, which are watched too. */
   #lazy: readonly string[] = [];
-  #watcher: ReturnType<typeof watchProject> | undefined;
+  #watcher: ProjectWatcher | undefined;
   #loading: Promise<void> = Promise.resolve();
   #tools: { version: number; value: Map<string, Tool> } | undefined;
   readonly #stamps = new Map<string, string>();

@@ -1,8 +1,9 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { projectName } from '../project/memory';
 import { configDir } from '../project/paths';
 import type { Place } from '../project/types';
+import { statsOf } from '../system/files';
 import { readRecords, titleOf } from './read';
 
 export interface FoundTranscript {
@@ -59,7 +60,7 @@ export async function findTranscripts(place: Place): Promise<FoundTranscript[]> 
   const own = await ownFolders(place);
   const listed = await Promise.all(
     files.map(async (file) => {
-      const stats = await stat(file).catch(() => undefined);
+      const stats = await statsOf(file);
       const here = own.has(folderKey(basename(dirname(file))));
       return stats?.isFile() ? [{ file, at: stats.mtimeMs, size: stats.size, here }] : [];
     }),

@@ -1,4 +1,4 @@
-import { oneLine } from '../tools/target';
+import { oneLine } from '../system/text';
 
 const INTERRUPTION = /^\[Request interrupted by user[^\]]*\]$/;
 

@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../system/errors';
 import { draftOf } from '../system/files';
 import type { Launch } from '../system/process';
+import { waitAtMost } from '../system/waiting';
 import type { Files } from '../tools/types';
 import type { RewindPlan } from '../view/api';
 import { plural } from '../view/format';
@@ -18,8 +18,6 @@ import { type Event, type Outcome, TurnRecord } from './records';
 import { Shadow } from './shadow';
 import { RunningTurn, type Turn } from './turn';
 import { blobId, putFile, type ReadBuffer, readContent, removeFile, sameVersion } from './versions';
-
-export type { Turn };
 
 const PATIENCE_MS = 5000;
 const CLOSE_MS = 1000;
@@ -153,7 +151,7 @@ export class Checkpoints {
   /** Call it after the last `end`. A first snapshot that is still running stops, and goes on from there next time. */
   async close(): Promise<void> {
     await this.ending;
-    await Promise.race([this.tidying, setTimeout(CLOSE_MS, undefined, { ref: false })]);
+    await waitAtMost(CLOSE_MS, this.tidying);
     this.closed.abort();
     await Promise.all([this.tidying, ...[...this.shadows.values()].map((shadow) => shadow.idle())]);
   }

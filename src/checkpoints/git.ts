@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../system/errors';
+import { ignoresCase } from '../system/paths';
 import type { Launch } from '../system/process';
 import { writePrivate } from './records';
 import { statOf } from './versions';
@@ -44,7 +45,7 @@ export function gitAt({ gitDir, workTree, index, launch, signal }: GitPlace): Gi
   const config = {
     'core.sharedRepository': '0600',
     'core.fileMode': launch.platform !== 'win32',
-    'core.ignoreCase': launch.platform === 'win32' || launch.platform === 'darwin',
+    'core.ignoreCase': ignoresCase(launch.platform),
     'core.longPaths': true,
     'core.compression': 1,
   };

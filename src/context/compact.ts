@@ -2,7 +2,7 @@
 import { type Context, type Message, partsOf, resultsOf } from '../conversation/context';
 import type { Part } from '../conversation/entries';
 import { handleOf } from '../prompt/wording';
-import { shortPath } from '../tools/target';
+import { shortPath } from '../system/paths';
 import { checklistIn, newest, pinnedIn } from './fold';
 import { isOnlyWords, pinOf } from './originals';
 

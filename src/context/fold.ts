@@ -3,7 +3,8 @@ import { type Context, type Message, partsAt, partsOf, resultsOf, textOf } from 
 import type { Part, Shrink } from '../conversation/entries';
 import { todosPart } from '../prompt/parts';
 import { handleOf, tag } from '../prompt/wording';
-import { oneLine, targetOf } from '../tools/target';
+import { oneLine } from '../system/text';
+import { targetOf } from '../tools/target';
 import { type Called, callLabel, isAttachment, isOnlyWords, type Original, originalsOf, pinOf } from './originals';
 
 export const KEPT_STEPS = 6;

@@ -231,7 +231,11 @@ export function resultsOf(messages: readonly Message[]): Result[] {
 export const textOf = (content: readonly { type: string; text?: string }[]): string =>
   content.flatMap((block) => (block.type === 'text' && block.text ? [block.text] : [])).join('\n');
 
-export const referencesIn = (results: readonly Result[]): string[] =>
+const referencesIn = (results: readonly Result[]): string[] =>
   results.flatMap(({ content }) =>
     content.flatMap((block) => (block.type === 'tool_reference' ? [block.tool_name] : [])),
   );
+
+/** How many tokens the folds and compactions have taken out of the prompt. */
+export const tokensSpared = ({ shrinks }: Context): number =>
+  shrinks.reduce((sum, { before, after }) => sum + before - after, 0);

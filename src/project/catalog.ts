@@ -1,9 +1,10 @@
 // Every instruction file of a workspace: those read at the start, and those of nested folders, read when first needed.
+import { isInside, lineage, pathsOf, within } from '../system/paths';
 import { collectInSlices } from '../system/slices';
 import { Disk, realPath } from './disk';
 import { hasClaudeMd, readConfigFolder, readProjectFolder, type Unit } from './folders';
 import type { Gate } from './gate';
-import { configDir, isInside, lineage, managedDir, pathsOf, within } from './paths';
+import { configDir, managedDir } from './paths';
 import type { Source } from './types';
 
 export const INSTRUCTION_MODES = [

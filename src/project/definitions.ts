@@ -1,11 +1,12 @@
 // Skills, commands and subagents: Markdown files whose front matter says what they are for.
 import * as z from 'zod';
+import { isInside, lineage, pathsOf, samePath, within } from '../system/paths';
 import { type Document, fieldsOf, flagOf, listOf, parseDocument, textOf } from './front-matter';
 import { isProjects } from './gate';
 import type { Reader } from './instructions';
 import { splitOutside } from './loose-yaml';
 import { withoutComments } from './markdown';
-import { configDir, isInside, lineage, managedDir, pathsOf, samePath, within } from './paths';
+import { configDir, managedDir } from './paths';
 import { TOP } from './problems';
 import { checkoutOf } from './repository';
 import { Effort } from './schemas';

@@ -2,7 +2,7 @@
 // They are synchronous because a tab switch looks into nested folders without waiting.
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { codeOf, messageOf } from '../system/errors';
-import { pathsOf } from './paths';
+import { pathsOf } from '../system/paths';
 import { type Finding, TOP } from './problems';
 import { MIB, readTextSync, refuseBinary } from './text';
 import type { Place, Problem } from './types';

@@ -1,8 +1,9 @@
 // Which instruction files a folder holds, in the order in which they load.
+import { isInside, pathsOf, samePath, within } from '../system/paths';
 import { realPath } from './disk';
 import { parseDocument } from './front-matter';
 import { type Reader, withImports } from './instructions';
-import { configDir, cwdOf, isInside, pathsOf, samePath, within } from './paths';
+import { configDir, cwdOf } from './paths';
 import type { Pattern } from './patterns';
 import { scopeOf } from './rules';
 import type { Rule, Scope, Source } from './types';

@@ -1,7 +1,8 @@
 // Which files may reach the model: exclusions, Read deny rules, and the workspace's boundary.
+import { isInside, pathsOf, samePath, within } from '../system/paths';
 import { readDenied } from '../tools/permissions/decide';
 import { type Disk, realPath } from './disk';
-import { cwdOf, isInside, pathsOf, resolveFrom, samePath, within } from './paths';
+import { cwdOf, resolveFrom } from './paths';
 import { candidatesOf, compilePatterns, matchingPattern, type Pattern } from './patterns';
 import { TOP } from './problems';
 import type { PermissionRule, Place, Scope, Span } from './types';

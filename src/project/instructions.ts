@@ -1,10 +1,11 @@
 // Reads one instruction file and all that it imports.
+import { isInside, pathsOf } from '../system/paths';
 import { type Disk, realPath } from './disk';
 import { type Document, parseDocument } from './front-matter';
 import { type Gate, isProjects } from './gate';
 import { MAX_SCANNED, scannedPart, withoutComments } from './markdown';
 import { type Mention, mentionsIn } from './mentions';
-import { isInside, pathsOf, resolveFrom } from './paths';
+import { resolveFrom } from './paths';
 import { lineSpan, TOP } from './problems';
 import type { Source } from './types';
 

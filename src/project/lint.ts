@@ -1,6 +1,7 @@
 // The one check that needs the list of the workspace's files.
+import { isInside, pathsOf } from '../system/paths';
 import { collectInSlices } from '../system/slices';
-import { cwdOf, isInside, pathsOf } from './paths';
+import { cwdOf } from './paths';
 import { candidatesOf, type Pattern } from './patterns';
 import { offsetSpan, TOP } from './problems';
 import { pathsToMatch } from './scoped';

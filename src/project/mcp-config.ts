@@ -1,8 +1,9 @@
 // The MCP servers that the administrator, the user and the project configure.
 import * as z from 'zod';
+import { pathsOf, samePath } from '../system/paths';
 import { type Disk, realPath } from './disk';
 import { JsonFile } from './json-file';
-import { configDir, cwdOf, managedDir, pathsOf, resolveFrom, samePath } from './paths';
+import { configDir, cwdOf, managedDir, resolveFrom } from './paths';
 import { mainCheckoutOf } from './repository';
 import { Flag, Scalar, Text } from './schemas';
 import { highest, type SettingsFile } from './settings-files';

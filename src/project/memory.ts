@@ -1,9 +1,10 @@
 // Auto memory: the folder that Claude Code uses too, and its index.
 import * as z from 'zod';
+import { pathsOf } from '../system/paths';
 import { type Disk, realPath } from './disk';
 import { parseDocument } from './front-matter';
 import { withoutComments } from './markdown';
-import { configDir, cwdOf, pathsOf, resolveFrom } from './paths';
+import { configDir, cwdOf, resolveFrom } from './paths';
 import { lineSpan } from './problems';
 import { mainCheckoutOf } from './repository';
 import { rewrite } from './rewrite';

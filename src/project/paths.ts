@@ -1,10 +1,6 @@
-// Where Claude Code keeps things, and path arithmetic in the style of the place's platform. Pure.
-import { type PlatformPath, posix, win32 } from 'node:path';
+// Where Claude Code keeps things. Pure.
+import { pathsOf } from '../system/paths';
 import type { Place } from './types';
-
-type Platform = Pick<Place, 'platform'>;
-
-export const pathsOf = ({ platform }: Platform): PlatformPath => (platform === 'win32' ? win32 : posix);
 
 export const cwdOf = (place: Place): string => place.roots[0] ?? place.home;
 
@@ -19,22 +15,4 @@ export function managedDir(place: Place): string {
   if (place.managedDir) return place.managedDir;
   if (place.platform === 'win32') return 'C:\\Program Files\\ClaudeCode';
   return place.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
-}
-
-/** The way from `folder` to `path` with forward slashes, or undefined when `path` lies outside it. */
-export function within(place: Platform, folder: string, path: string): string | undefined {
-  const paths = pathsOf(place);
-  const way = paths.relative(folder, path).replaceAll(paths.sep, '/');
-  return way === '..' || way.startsWith('../') || paths.isAbsolute(way) ? undefined : way;
-}
-
-export const isInside = (place: Platform, folder: string, path: string): boolean =>
-  within(place, folder, path) !== undefined;
-
-export const samePath = (place: Platform, a: string, b: string): boolean => within(place, a, b) === '';
-
-/** Every folder from the file system's root down to `folder` itself. */
-export function lineage(place: Platform, folder: string): string[] {
-  const parent = pathsOf(place).dirname(folder);
-  return parent === folder ? [folder] : [...lineage(place, parent), folder];
 }

@@ -1,6 +1,7 @@
 // File patterns, read as their authors mean them. Pure.
 import { braceExpand, Minimatch } from 'minimatch';
 import { messageOf } from '../system/errors';
+import { ignoresCase } from '../system/paths';
 import type { Place } from './types';
 
 /** Claude Code's limit for one rule. */
@@ -65,7 +66,7 @@ function neededText(glob: string): string[] {
 }
 
 function matcherFor(globs: string[], { platform }: Pick<Place, 'platform'>): Pattern['matchesAny'] {
-  const nocase = platform === 'win32' || platform === 'darwin';
+  const nocase = ignoresCase(platform);
   const options = { dot: true, nobrace: true, nocomment: true, nonegate: true, nocase, platform: 'linux' as const };
   const readings = globs.map((glob) => ({ matcher: new Minimatch(glob, options), needed: neededText(glob) }));
   return ({ paths, text }) =>

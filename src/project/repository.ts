@@ -1,7 +1,7 @@
 // Finds a folder's git repository from the files that git leaves, without running it.
 import { existsSync } from 'node:fs';
+import { lineage, pathsOf, samePath } from '../system/paths';
 import { realPath } from './disk';
-import { lineage, pathsOf, samePath } from './paths';
 import { readTextSync } from './text';
 import type { Place } from './types';
 

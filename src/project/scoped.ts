@@ -1,6 +1,7 @@
 // Which instructions a file calls for.
+import { pathsOf, within } from '../system/paths';
 import type { Unit } from './folders';
-import { cwdOf, pathsOf, within } from './paths';
+import { cwdOf } from './paths';
 import { type Candidates, candidatesOf, matchingPattern } from './patterns';
 import type { Activation, Place, Project } from './types';
 

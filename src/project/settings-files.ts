@@ -1,9 +1,10 @@
 // The settings files of every scope, and which of them has the say.
 import type * as z from 'zod';
+import { pathsOf, samePath } from '../system/paths';
 import type { Disk } from './disk';
 import { isProjects } from './gate';
 import { JsonFile } from './json-file';
-import { configDir, cwdOf, managedDir, pathsOf, samePath } from './paths';
+import { configDir, cwdOf, managedDir } from './paths';
 import { mainCheckoutOf } from './repository';
 import { Flag } from './schemas';
 import type { Place, Scope } from './types';

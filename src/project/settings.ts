@@ -1,8 +1,9 @@
 // Merges the settings files. Whatever could run something or loosen a permission is taken only from `full` files.
 import * as z from 'zod';
+import { pathsOf } from '../system/paths';
 import { type Env, withoutCredentials } from '../system/process';
 import { isProjects } from './gate';
-import { cwdOf, pathsOf, resolveFrom } from './paths';
+import { cwdOf, resolveFrom } from './paths';
 import { recoverRules } from './recover-rules';
 import { Effort, Flag, isOn, Text } from './schemas';
 import { variablesOf } from './settings-env';

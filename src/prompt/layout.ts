@@ -14,7 +14,7 @@ import type {
 } from '../conversation/entries';
 import type { Capabilities } from '../model/capabilities';
 import { callPiece, imageTokens, partPiece, piece, type Piece, resultPiece, toolPiece, wireTool } from './pieces';
-import { INTERRUPTED, NO_IMAGES, toolsLoaded } from './wording';
+import { CUT_SHORT, NO_IMAGES, toolsLoaded } from './wording';
 
 type Content = { role: 'user' | 'assistant'; wire: BetaContentBlockParam } | { role: 'system'; effort: Effort };
 type Draft = Content & { pieces: Piece[] };
@@ -60,7 +60,7 @@ export function toolsOf({ lateTools }: Context, frame: Frame, { features }: Capa
   return [...new Map([...frame.tools, ...lateTools].map((tool) => [tool.name, tool])).values()];
 }
 
-const NO_RESULT: ResultBlock[] = [{ type: 'text', text: INTERRUPTED }];
+const NO_RESULT: ResultBlock[] = [{ type: 'text', text: CUT_SHORT }];
 
 /** Turns entries into blocks, in the forms that the model's capabilities allow. */
 class Writer {
@@ -208,3 +208,7 @@ export const piecesOf = ({ head, blocks }: Layout): Piece[] => [
   ...head.pieces,
   ...blocks.flatMap((block) => block.pieces),
 ];
+
+/** The key of the prefix that ends with the stable layers. */
+export const stableKeyOf = ({ head, blocks }: Layout): string =>
+  blocks.findLast(({ zone }) => zone === 'frame')?.key ?? head.key;

@@ -1,6 +1,9 @@
 // The fixed sentences that the model reads, other than the system prompt and the tools' descriptions.
 
-export const INTERRUPTED = 'Interrupted before it finished. It may have run in part.';
+/** For a call whose process was killed, and for one that Stop reached before or while it ran. */
+export const CUT_SHORT = 'Interrupted before it finished. It may have run in part.';
+export const STOPPED_BEFORE = 'Interrupted by the user. This call did not run.';
+export const STOPPED_DURING = 'Interrupted by the user. This call may have partly run.';
 export const NO_IMAGES = '[An image that this model cannot see]';
 export const SKILL_LOADED = 'The skill is loaded: its instructions follow.';
 export const TRUNCATED_CALL =

@@ -1,9 +1,9 @@
 // The editor's problems: on request, and those that an edit causes.
 import * as z from 'zod';
 import { TOOL_WORDING } from '../prompt/tool-wording';
+import { shortPath } from '../system/paths';
 import { plural } from '../view/format';
 import { readDenied } from './permissions/decide';
-import { shortPath } from './target';
 import { defineTool, harmless, locateFile, type ToolContext } from './tool';
 
 const MAX_NEW_ERRORS = 10;

@@ -1,7 +1,8 @@
 // From whatever a tool returned to a result that the API accepts. Output is capped once, here, before it is recorded.
 import type { ResultBlock, ToolResult } from '../conversation/entries';
+import { STOPPED_BEFORE, STOPPED_DURING } from '../prompt/wording';
+import { oneLine } from '../system/text';
 import { Capture, MAX_RESULT_CHARS } from './capture';
-import { oneLine } from './target';
 import type { ToolOutput } from './tool';
 
 /** Room for the notes of a tool that has already cut its output, so that it is not cut twice. */
@@ -14,8 +15,8 @@ export const failure = (message: string, outcome = message): ToolOutput => ({
   isError: true,
 });
 
-export const NOT_RUN = failure('Interrupted by the user. This call did not run.', 'interrupted');
-export const INTERRUPTED = failure('Interrupted by the user. This call may have partly run.', 'interrupted');
+export const NOT_RUN = failure(STOPPED_BEFORE, 'interrupted');
+export const INTERRUPTED = failure(STOPPED_DURING, 'interrupted');
 
 export const blocksOf = (content: ToolOutput['content']): ResultBlock[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;

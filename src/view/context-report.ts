@@ -1,7 +1,9 @@
 // A prompt's pieces as a tree of layers, with sizes that add up to a given total.
 import type { Layer } from '../conversation/entries';
 import type { Piece } from '../prompt/pieces';
-import { oneLine, shortPath, targetOf } from '../tools/target';
+import { shortPath } from '../system/paths';
+import { oneLine } from '../system/text';
+import { targetOf } from '../tools/target';
 import type { ContextNode } from './context-types';
 import { LAYERS } from './format';
 import { pathOf } from './transcript';

@@ -2,7 +2,8 @@
 import { type Context, textOf } from '../conversation/context';
 import type { Entry, EntryOf, Part } from '../conversation/entries';
 import { imageTokens } from '../prompt/pieces';
-import { shortPath, targetOf } from '../tools/target';
+import { shortPath } from '../system/paths';
+import { targetOf } from '../tools/target';
 import type { ChatItem } from './types';
 
 /** How much of a tool's output or diff an item holds. */

@@ -1,7 +1,8 @@
 // While the sidebar is hidden, a badge and a notification tell of a waiting approval or a finished turn.
 import * as vscode from 'vscode';
+import { shorten } from '../system/text';
 import type { Ask } from '../view/types';
-import { plainMessage, shorten } from './plain';
+import { plainMessage } from './plain';
 import type { Session } from './session';
 import type { Sidebar } from './sidebar';
 

@@ -1,10 +1,11 @@
 // A Claude Code transcript in a read-only tab.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { shorten } from '../system/text';
 import type { HostApi } from '../view/api';
 import { dispatch } from './calls';
 import { pageApi } from './editor-api';
-import { plainLabel, shorten } from './plain';
+import { plainLabel } from './plain';
 import type { Session } from './session';
 import { settings } from './settings';
 import type { Sidebar } from './sidebar';

@@ -9,6 +9,3 @@ export const plainLabel = (text: string): string =>
 
 /** For notifications, where `[label](command:id)` is a link that runs a command. */
 export const plainMessage = (text: string): string => text.replaceAll('](', '] (');
-
-export const shorten = (text: string, max: number): string =>
-  text.length > max ? `${text.slice(0, max - 1).replace(/\p{Surrogate}$/u, '')}…` : text;

@@ -2,9 +2,10 @@
 import { relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { Agent } from '../agent/agent';
+import { shorten } from '../system/text';
 import type { RewindPlan, RewindPoint, RewindRequest } from '../view/api';
 import { formatTokens, formatUsd, plural } from '../view/format';
-import { plainLabel, shorten } from './plain';
+import { plainLabel } from './plain';
 
 const title = 'Strata: Rewind';
 const MAX_NAMES = 8;

@@ -1,8 +1,9 @@
 // What the status bar says.
 import { stripVTControlCharacters } from 'node:util';
+import { shorten } from '../system/text';
 import { formatPercent, formatTokens, formatUsd, formatWarmth, plural } from '../view/format';
 import type { ViewState } from '../view/types';
-import { plainLabel, shorten } from './plain';
+import { plainLabel } from './plain';
 
 export const STATUS_FIELDS = ['context', 'model', 'cache', 'cost', 'headroom'] as const;
 export type StatusField = (typeof STATUS_FIELDS)[number];

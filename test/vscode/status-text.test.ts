@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { plainMessage, shorten } from '../../src/vscode/plain';
+import { shorten } from '../../src/system/text';
+import { plainMessage } from '../../src/vscode/plain';
 import { STATUS_FIELDS, statusText, statusWarnings } from '../../src/vscode/status-text';
 
 const meter = { tokens: 50_000, window: 1_000_000, nearCompaction: false };

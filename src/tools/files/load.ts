@@ -27,3 +27,9 @@ export async function loadFile(path: string, files: Files): Promise<Buffer | und
 }
 
 export const missingFile = (path: string): Error => new Error(`${path} does not exist. Look for it with Glob.`);
+
+/** Undefined for a file that is gone or cannot be read. */
+export async function hashOfFile(path: string, files: Files): Promise<string | undefined> {
+  const bytes = await loadFile(path, files).catch(() => undefined);
+  return bytes && hashOf(bytes);
+}

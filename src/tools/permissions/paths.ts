@@ -1,6 +1,7 @@
 // Where a path really leads, in a form that can be compared on any platform.
 import { lstatSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
-import { posix, win32 } from 'node:path';
+import type { PlatformPath } from 'node:path';
+import { ignoresCase, pathsOf } from '../../system/paths';
 import type { Policy } from './types';
 
 type Platform = NodeJS.Platform;
@@ -21,11 +22,9 @@ const MAX_PATH_BYTES = 1000;
 /** A key that is within no folder. */
 export const NOWHERE = '?';
 
-export const pathsOf = (platform: Platform) => (platform === 'win32' ? win32 : posix);
-
 /** Removes the differences between names that the platform's usual file system ignores. */
 export const fold = (text: string, platform: Platform): string =>
-  platform === 'win32' || platform === 'darwin' ? text.toLowerCase().normalize() : text.normalize();
+  ignoresCase(platform) ? text.toLowerCase().normalize() : text.normalize();
 
 /** An absolute path with forward slashes, no final one, and folded: `C:\Src\` is `/c/src`, and the root is empty. */
 export function keyOf(path: string, platform: Platform): string {
@@ -50,7 +49,7 @@ export function attempt<T>(look: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
 /** As `realpath`, but also for a file that does not exist yet, and through a link that dangles. */
-function resolveLinks(path: string, paths: typeof posix, budget = { links: MAX_LINKS }): string | undefined {
+function resolveLinks(path: string, paths: PlatformPath, budget = { links: MAX_LINKS }): string | undefined {
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) return undefined;
   const real = statOf(path) && attempt(() => realpathSync.native(path));
   if (real) return real;
@@ -65,7 +64,7 @@ function resolveLinks(path: string, paths: typeof posix, budget = { links: MAX_L
 }
 
 export function locate(given: string, from: string, platform: Platform): Location {
-  const paths = pathsOf(platform);
+  const paths = pathsOf({ platform });
   const windows = platform === 'win32';
   // Git Bash writes `C:\x` as `/c/x`, and Windows itself as `\\?\C:\x`.
   const name = windows

@@ -4,10 +4,10 @@ import { stat } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { codeOf } from '../../system/errors';
 import { unlessMissing } from '../../system/files';
+import { shortPath } from '../../system/paths';
 import { withoutCredentials } from '../../system/process';
 import { compareText } from '../../system/values';
 import { readDenied } from '../permissions/decide';
-import { shortPath } from '../target';
 import type { ToolContext } from '../tool';
 
 const MAX_ROWS = 5000;

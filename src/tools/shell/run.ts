@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { codeOf } from '../../system/errors';
 import { type Command, killTree, type Launch, shellCommand, shellOf, treeOptions } from '../../system/process';
+import { oneLine } from '../../system/text';
 import type { Captured } from '../capture';
-import { oneLine } from '../target';
 
 /** After the shell exits, how long its output may stay open before whatever holds it is ended. */
 const DRAIN_MS = 250;

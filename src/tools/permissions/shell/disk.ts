@@ -1,7 +1,8 @@
 // The looks at the disk that judging one command needs, within a budget that keeps the editor responsive.
 import { type Dirent, opendirSync } from 'node:fs';
 import { Minimatch, unescape } from 'minimatch';
-import { attempt, keyOf, locate, type Location, pathsOf, statOf } from '../paths';
+import { pathsOf } from '../../../system/paths';
+import { attempt, keyOf, locate, type Location, statOf } from '../paths';
 import { type Arg, literal } from './words';
 
 /** Folder entries and paths, for a whole command. */
@@ -60,7 +61,7 @@ export class Disk {
       if (!entries) return 'unknown';
       for (const entry of entries) {
         const name = keyOf(entry.name, this.platform);
-        const path = pathsOf(this.platform).join(folder.path, entry.name);
+        const path = pathsOf({ platform: this.platform }).join(folder.path, entry.name);
         const isLink = follow && entry.isSymbolicLink();
         const target = isLink ? locate(path, folder.path, this.platform) : { path, real: `${folder.real}/${name}` };
         const location = { ...target, written: `${folder.written}/${name}` };

@@ -1,6 +1,7 @@
 // Takes a Bash command apart into all that it would run and redirect.
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
-import { locate, pathsOf } from '../paths';
+import { pathsOf } from '../../../system/paths';
+import { locate } from '../paths';
 import type { Policy } from '../types';
 import { type Arg, argsOf, mayHoldSecret, programOf } from './words';
 import { commandsWithin, readsScriptFromInput, scriptWithin, unwrap } from './wrappers';
@@ -187,7 +188,7 @@ class Reader {
     const name = target ? target.value : home;
     if (program?.value === 'popd' || name === undefined || /^[-+]/.test(name) || target?.glob || more.length)
       return [null];
-    const paths = pathsOf(platform);
+    const paths = pathsOf({ platform });
     return folders.flatMap((folder) => {
       if (folder === null && !paths.isAbsolute(name)) return [null];
       const from = folder ?? home;
