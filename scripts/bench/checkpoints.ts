@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { Checkpoints } from '../../src/checkpoints/checkpoints';
+import { median, timed } from './support/measure';
 
 const SIZES = [100, 100_000];
 const TURNS = 7;
@@ -21,9 +22,8 @@ async function measure(scratch: string, size: number): Promise<Map<string, numbe
   }
   const samples = new Map<string, number[]>();
   const time = async (row: string, work: () => Promise<unknown>) => {
-    const start = performance.now();
-    await work();
-    samples.set(row, [...(samples.get(row) ?? []), performance.now() - start]);
+    const ms = await timed(work);
+    samples.set(row, [...(samples.get(row) ?? []), ms]);
   };
   const launch = { cwd: root, env: { PATH: process.env.PATH }, platform: process.platform };
   const checkpoints = new Checkpoints({ roots: [root], dir: join(scratch, 'store'), launch });
@@ -62,8 +62,6 @@ async function measure(scratch: string, size: number): Promise<Map<string, numbe
   return samples.set('Longest stall of the event loop', [stalls.max / 1e6]);
 }
 
-const median = (values: number[] = []): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
-
 async function main(): Promise<void> {
   const columns: Map<string, number[]>[] = [];
   for (const size of SIZES) {
@@ -78,7 +76,7 @@ async function main(): Promise<void> {
     `| Checkpoints, median ms | ${SIZES.map((size) => `${size.toLocaleString('en')} files`).join(' | ')} |\n|---|--:|--:|`,
   );
   for (const row of columns[0]?.keys() ?? []) {
-    console.log(`| ${row} | ${columns.map((column) => median(column.get(row)).toFixed(1)).join(' | ')} |`);
+    console.log(`| ${row} | ${columns.map((column) => median(column.get(row) ?? []).toFixed(1)).join(' | ')} |`);
   }
 }
 

@@ -6,6 +6,7 @@ import { news, pendingIn, rulesFor } from '../../src/agent/additions';
 import { Conversations } from '../../src/agent/conversations';
 import { DEFAULT_OPTIONS } from '../../src/agent/host';
 import { diskFiles } from '../../src/tools/disk';
+import { quantile, timesOf } from './support/measure';
 
 const RUNS = 500;
 
@@ -45,12 +46,8 @@ async function main(home: string): Promise<void> {
   };
   console.log('| Work | Median (ms) | 95th percentile (ms) |\n|---|--:|--:|');
   for (const [name, run] of Object.entries(work)) {
-    const times = Array.from({ length: RUNS }, () => {
-      const start = performance.now();
-      run();
-      return performance.now() - start;
-    }).sort((a, b) => a - b);
-    console.log(`| ${name} | ${[0.5, 0.95].map((share) => times[RUNS * share]?.toFixed(3)).join(' | ')} |`);
+    const times = timesOf(RUNS, run);
+    console.log(`| ${name} | ${[0.5, 0.95].map((share) => quantile(times, share).toFixed(3)).join(' | ')} |`);
   }
   await open.close();
 }

@@ -2,6 +2,7 @@
 import { tmpdir } from 'node:os';
 import { decide } from '../../src/tools/permissions/decide';
 import type { Access, Policy } from '../../src/tools/permissions/types';
+import { quantile, timesOf } from './support/measure';
 
 const RUNS = 500;
 const cwd = process.cwd();
@@ -35,11 +36,7 @@ const calls: [string, Access][] = [
 
 console.log('| Call | Verdict | Median (ms) | 99th percentile (ms) |\n|---|---|--:|--:|');
 for (const [name, call] of calls) {
-  const times = Array.from({ length: RUNS }, () => {
-    const start = performance.now();
-    decide(call, policy);
-    return performance.now() - start;
-  }).sort((a, b) => a - b);
-  const at = (share: number) => times[Math.floor(RUNS * share)]?.toFixed(2) ?? '';
+  const times = timesOf(RUNS, () => decide(call, policy));
+  const at = (share: number) => quantile(times, share).toFixed(2);
   console.log(`| \`${name.replaceAll('|', '\\|')}\` | ${decide(call, policy).behavior} | ${at(0.5)} | ${at(0.99)} |`);
 }

@@ -3,6 +3,7 @@ import { performance } from 'node:perf_hooks';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { SearchIndex } from '../../src/context/search/index';
+import { quantile } from './support/measure';
 
 const BYTES_PER_MILLION_TOKENS = 2_500_000;
 const FACTS = 20;
@@ -64,8 +65,7 @@ async function turnsDuring(work: Promise<unknown>): Promise<number[]> {
   return turns.sort((a, b) => a - b);
 }
 
-const quantile = (sorted: number[], share: number) =>
-  `${(sorted[Math.floor(share * (sorted.length - 1))] ?? 0).toFixed(1)} ms`;
+const msAt = (times: number[], share: number) => `${quantile(times, share).toFixed(1)} ms`;
 
 async function measure(scale: number): Promise<string[]> {
   const index = new SearchIndex();
@@ -92,14 +92,14 @@ async function measure(scale: number): Promise<string[]> {
     times.push(performance.now() - asked);
     if (hits.slice(0, 3).some(({ id }) => query === `settled ${id}`)) found++;
   }
-  times.sort((a, b) => a - b);
+
   return [
     `${scale}M tokens (${(bytes / 1e6).toFixed(1)} MB)`,
     `${seconds.toFixed(1)} s`,
-    quantile(turns, 0.99),
-    quantile(turns, 1),
-    quantile(times, 0.5),
-    quantile(times, 1),
+    msAt(turns, 0.99),
+    msAt(turns, 1),
+    msAt(times, 0.5),
+    msAt(times, 1),
     `${memory.toFixed(0)} MB`,
     `${found} of ${FACTS}`,
   ];

@@ -9,6 +9,7 @@ import { loadProject } from '../../src/project/load';
 import { activationsFor } from '../../src/project/scoped';
 import type { Place } from '../../src/project/types';
 import { watchProject } from '../../src/project/watch';
+import { quantile, timed } from './support/measure';
 
 const PACKAGES = 500;
 const FILES_PER_PACKAGE = 200;
@@ -18,8 +19,6 @@ const FRAME_MS = 16;
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'strata-rules-')));
 const folderOf = (index: number) => `packages/p${index}/src/feature`;
-const quantile = (times: number[], share: number) =>
-  times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)] ?? NaN;
 
 function makeWorkspace(name: string, filesPerPackage: number): Place & { root: string } {
   const root = join(top, name);
@@ -41,12 +40,6 @@ function makeWorkspace(name: string, filesPerPackage: number): Place & { root: s
     platform: process.platform,
     trusted: true,
   };
-}
-
-async function timed(action: () => unknown): Promise<number> {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
 }
 
 async function main(): Promise<void> {

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { Bench } from './scale/bench';
+import { median, timed } from './support/measure';
 
 const MARATHON_STEPS = 430;
 const TURN_STEPS = 10;
@@ -18,7 +19,6 @@ const FILES_PER_FOLDER = 200;
 const PAUSE_MS = 8000;
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'strata-scale-')));
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 type Figures = Record<string, number>;
 
@@ -37,13 +37,11 @@ function makeWorkspace(rules: number, folders: number): string {
 }
 
 /** How long `action` took, and the longest that it kept the event loop from turning. */
-async function timed(action: () => unknown): Promise<{ ms: number; block: number }> {
+async function watched(action: () => unknown): Promise<{ ms: number; block: number }> {
   const delay = monitorEventLoopDelay({ resolution: 1 });
   delay.enable();
   await setTimeout(3);
-  const start = performance.now();
-  await action();
-  const ms = performance.now() - start;
+  const ms = await timed(action);
   await setTimeout(3);
   delay.disable();
   return { ms, block: delay.max / 1e6 };
@@ -56,7 +54,7 @@ function heapMegabytes(): number {
 
 async function stepping(bench: Bench): Promise<Figures> {
   const gaps: number[] = [];
-  const { block } = await timed(async () => {
+  const { block } = await watched(async () => {
     for (let i = 0; i < MEASURED_TURNS; i++) gaps.push(...(await bench.turn(TURN_STEPS)));
   });
   return { 'From a reply to the next request, median (ms)': median(gaps), 'Longest block in those turns (ms)': block };
@@ -66,7 +64,7 @@ async function switchingTabs(bench: Bench): Promise<Figures> {
   const times: number[] = [];
   for (let i = 0; i < 50; i++) {
     bench.activeFile = join(bench.root, `packages/p${i}/a.ts`);
-    const { ms } = await timed(() => {
+    const { ms } = await watched(() => {
       bench.agent.editorChanged();
       strictEqual(bench.agent.state().preview.length, 1);
     });
@@ -84,10 +82,10 @@ async function atLength(steps: number): Promise<Figures> {
   const running = { ...(await stepping(bench)), ...(await switchingTabs(bench)) };
   await bench.closeWindow();
   const heap = heapMegabytes();
-  const resume = await timed(() => bench.openWindow());
+  const resume = await watched(() => bench.openWindow());
   const resumed = heapMegabytes() - heap;
-  const indexing = await timed(() => setTimeout(PAUSE_MS));
-  const search = await timed(async () => ok((await bench.agent.recall('value 7 compute')).length));
+  const indexing = await watched(() => setTimeout(PAUSE_MS));
+  const search = await watched(async () => ok((await bench.agent.recall('value 7 compute')).length));
   const figures = {
     'Size of the log (MB)': bench.logBytes() / 2 ** 20,
     ...running,
@@ -117,7 +115,7 @@ async function folding(size: number): Promise<Figures> {
   const tokens = () => bench.agent.state().meter.tokens;
   while (tokens() < size) await bench.turn(TURN_STEPS);
   const before = tokens();
-  const { ms, block } = await timed(() => bench.agent.fold());
+  const { ms, block } = await watched(() => bench.agent.fold());
   const figures = {
     'Context before (thousands of tokens)': before / 1000,
     'Context after': tokens() / 1000,

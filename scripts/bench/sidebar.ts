@@ -1,7 +1,6 @@
 // The sidebar in real VS Code with 10,000 messages, against the same with 100.
 import '../../test/support/setup';
 import { join } from 'node:path';
-import { performance } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import type { CDPSession } from 'playwright-core';
 import { LogFile } from '../../src/conversation/file';
@@ -9,20 +8,13 @@ import { Log } from '../../src/conversation/log';
 import { projectDir } from '../../src/conversation/store';
 import { type Editor, openEditor, stopEditors } from '../../test/e2e/support/editor';
 import { main } from '../setup/main';
+import { median, timed } from './support/measure';
 
 const SIZES = [100, 10_000];
 const RUNS = 5;
 const TYPED = 'Please rename the helper and update each of its callers, then run the tests again.';
 const PACE = { chars: 4, ms: 10 };
 const REPLY = 'A paragraph about `total` with **some** stress, of the length that replies have.\n\n'.repeat(25);
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** Saves a conversation of that many messages, and returns the time that resuming it takes. */
 async function resumeLongChat(editor: Editor, messages: number): Promise<number> {
