@@ -56,7 +56,7 @@ export class Probe {
   usd = 0;
   /** Keeps this run from reading what an earlier one cached. */
   readonly nonce = randomUUID();
-  private readonly client: Anthropic;
+  private readonly client: Promise<Anthropic>;
 
   constructor(
     endpoint: Endpoint,
@@ -78,13 +78,14 @@ export class Probe {
       messages: marked(messages),
       ...changes,
     };
-    const answered = await attempt(this.client, body, { signal: AbortSignal.timeout(120_000) });
+    const answered = await attempt(await this.client, body, { signal: AbortSignal.timeout(120_000) });
     this.usd += costOf(DEFAULT_MODEL, answered.usage) ?? 0;
     return answered;
   }
 
   async count(messages: Message[]): Promise<number> {
-    return (await this.client.beta.messages.countTokens({ model: DEFAULT_MODEL, messages })).input_tokens;
+    const client = await this.client;
+    return (await client.beta.messages.countTokens({ model: DEFAULT_MODEL, messages })).input_tokens;
   }
 
   async firstTurn(): Promise<Base> {

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { BadRequestError } from '@anthropic-ai/sdk';
 import type { Endpoint } from '../../src/model/client';
+import { loadSdk } from '../../src/model/sdk';
 import { messageOf } from '../../src/system/errors';
 import { CHECKS, type Outcome } from './checks';
 import { Probe } from './probe';
@@ -23,6 +23,7 @@ export function keyFrom(env: NodeJS.ProcessEnv): string {
 /** A 400 disproves a claim. Any other error, such as a bad key or an outage, ends the run. */
 export async function runChecks(endpoint: Endpoint, { slow, wait = setTimeout, onFinding }: Options = {}) {
   const probe = new Probe(endpoint, wait);
+  const { BadRequestError } = await loadSdk();
   const base = await probe.firstTurn();
   const findings: Finding[] = [];
   for (const { claim, run } of CHECKS.filter((check) => slow || !check.slow)) {

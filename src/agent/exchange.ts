@@ -74,6 +74,7 @@ export const bodyOf = (thread: Thread, prompt: Prompt, marks = thread.marks(prom
 async function sendOnce(thread: Thread, { purpose, signal, prepare, onDelta, onRetry }: Exchange): Promise<Answered> {
   const catalog = thread.around.catalog();
   if (!catalog) throw new RequestFailed('other', NO_KEY);
+  const client = await catalog.client();
   onRetry?.(undefined);
   const { prompt, cacheUpTo } = prepare?.() ?? { prompt: thread.prompt };
   const marks = thread.marks(prompt, cacheUpTo);
@@ -84,5 +85,5 @@ async function sendOnce(thread: Thread, { purpose, signal, prepare, onDelta, onR
     thread.log.append({ type: 'request', ...recordOf(thread, sent, answer) });
     return answer;
   };
-  return record(await attempt(catalog.client, body, { signal, onDelta, onPartial: record }));
+  return record(await attempt(client, body, { signal, onDelta, onPartial: record }));
 }

@@ -1,5 +1,5 @@
 // Message content as Claude Code stores it, narrowed to the blocks that the API would accept again.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ImageBlock, TextBlock, ToolCall } from '../conversation/entries';
 import { checkImage } from '../tools/image';
 

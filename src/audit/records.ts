@@ -1,5 +1,5 @@
 // One line of a transcript. The format is internal to Claude Code, so every field may be absent or of another type.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TextBlock, ToolCall, Usage } from '../conversation/entries';
 import { replyContent, userContent, type Content, type StoredResult } from './blocks';
 

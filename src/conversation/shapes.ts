@@ -3,33 +3,32 @@ import * as z from 'zod';
 import type { Entry } from './entries';
 
 const [text, number] = [z.string(), z.number()];
-const { array, object } = z;
 
-const image = object({ type: z.literal('image'), source: object({ media_type: text, data: text }) });
+const image = z.object({ type: z.literal('image'), source: z.object({ media_type: text, data: text }) });
 const KNOWN_BLOCKS = [
   image,
-  object({ type: z.literal('text'), text }),
-  object({ type: z.literal('thinking'), thinking: text }),
-  object({ type: z.literal('tool_use'), id: text, name: text }),
-  object({ type: z.literal('tool_reference'), tool_name: text }),
+  z.object({ type: z.literal('text'), text }),
+  z.object({ type: z.literal('thinking'), thinking: text }),
+  z.object({ type: z.literal('tool_use'), id: text, name: text }),
+  z.object({ type: z.literal('tool_reference'), tool_name: text }),
 ] as const;
-const otherBlock = object({
+const otherBlock = z.object({
   type: text.refine((type) => KNOWN_BLOCKS.every(({ shape }) => shape.type.value !== type)),
 });
-const content = array(z.union([z.discriminatedUnion('type', KNOWN_BLOCKS), otherBlock]));
+const content = z.array(z.union([z.discriminatedUnion('type', KNOWN_BLOCKS), otherBlock]));
 
-const images = array(image).optional();
+const images = z.array(image).optional();
 const layer = z.enum(['L1', 'L2', 'L3', 'L4', 'L5']);
-const parts = array(object({ kind: text, layer, label: text, text, images }));
-const tools = array(object({ name: text, input_schema: object({}) }));
-const frame = object({ system: text, tools, parts });
-const files = array(object({ path: text }));
+const parts = z.array(z.object({ kind: text, layer, label: text, text, images }));
+const tools = z.array(z.object({ name: text, input_schema: z.object({}) }));
+const frame = z.object({ system: text, tools, parts });
+const files = z.array(z.object({ path: text }));
 const shrink = { keepFrom: text.nullable(), text, carried: parts, before: number, after: number };
 
 const FIELDS: Record<Entry['type'], z.ZodRawShape> = {
   frame: { frame },
   tools: { tools },
-  prompt: { text, images, parts: parts.optional(), files: array(text).optional() },
+  prompt: { text, images, parts: parts.optional(), files: z.array(text).optional() },
   note: { parts },
   reply: { content, thinkingTokens: number },
   result: {
@@ -37,7 +36,7 @@ const FIELDS: Record<Entry['type'], z.ZodRawShape> = {
     content,
     outcome: text,
     files: files.optional(),
-    todos: array(object({ content: text })).optional(),
+    todos: z.array(z.object({ content: text })).optional(),
   },
   fold: shrink,
   compaction: { ...shrink, frame, summary: text },
@@ -52,9 +51,9 @@ const FIELDS: Record<Entry['type'], z.ZodRawShape> = {
   request: {
     model: text,
     startedAt: number,
-    usage: object({ input: number, read: number, write5m: number, write1h: number, output: number }),
-    markers: array(object({ key: text, ttl: z.enum(['5m', '1h']), tokens: number })),
-    measure: object({ counts: array(number), known: number }).optional(),
+    usage: z.object({ input: number, read: number, write5m: number, write1h: number, output: number }),
+    markers: z.array(z.object({ key: text, ttl: z.enum(['5m', '1h']), tokens: number })),
+    measure: z.object({ counts: z.array(number), known: number }).optional(),
   },
   changes: { turn: text, files },
   notice: { text },
@@ -62,7 +61,7 @@ const FIELDS: Record<Entry['type'], z.ZodRawShape> = {
 };
 
 const SHAPES = new Map<unknown, z.ZodType>(
-  Object.entries(FIELDS).map(([type, fields]) => [type, object({ id: text, at: number, ...fields })]),
+  Object.entries(FIELDS).map(([type, fields]) => [type, z.object({ id: text, at: number, ...fields })]),
 );
 
 export const isEntry = (value: unknown): value is Entry =>

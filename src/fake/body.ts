@@ -1,5 +1,5 @@
 // The shape of a Messages request. Every object is strict, since the API refuses a field that it does not know.
-import { z } from 'zod';
+import * as z from 'zod';
 import { reject } from './errors';
 import { EFFORTS } from './models';
 

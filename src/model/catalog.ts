@@ -1,29 +1,32 @@
 // An endpoint's client, with what its Models API has said.
-import { type Anthropic, APIError } from '@anthropic-ai/sdk';
+import type { Anthropic } from '@anthropic-ai/sdk';
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
 import type { Feature } from '../conversation/entries';
 import type { Listing } from './capabilities';
 import { createClient, type Endpoint, type Headroom } from './client';
+import { loadSdk } from './sdk';
 
 const LOOKUP = { timeout: 10_000 };
 
 /** A refused key, a limit or an outage says nothing about what the endpoint has, so it is asked again. */
-const isFinal = (error: unknown) =>
-  !(error instanceof APIError) || [400, 403, 404, 405, 501].includes(Number(error.status));
+const isFinal = async (error: unknown) =>
+  !(error instanceof (await loadSdk()).APIError) || [400, 403, 404, 405, 501].includes(Number(error.status));
 
 export class Catalog {
-  readonly client: Anthropic;
   /** From the last reply's rate-limit headers. */
   headroom: Headroom[] = [];
   /** Features that this endpoint refused, so that a new conversation does not try them again. */
   readonly rejected: { feature: Feature; model: string }[] = [];
   /** Windows that a "prompt is too long" error has shown to be smaller than was thought. */
   readonly windows = new Map<string, number>();
+  #client: Promise<Anthropic> | undefined;
   #listed: ModelInfo[] | undefined;
   readonly #others = new Map<string, Listing>();
 
-  constructor(readonly endpoint: Endpoint) {
-    this.client = createClient(endpoint);
+  constructor(readonly endpoint: Endpoint) {}
+
+  client(): Promise<Anthropic> {
+    return (this.#client ??= createClient(this.endpoint));
   }
 
   get models(): ModelInfo[] {
@@ -36,20 +39,21 @@ export class Catalog {
 
   async lookUp(model: string, signal?: AbortSignal): Promise<void> {
     const options = { ...LOOKUP, signal };
+    const { models } = await this.client();
     try {
       const listed =
         this.#listed ??
-        (await this.client.models.list({ limit: 1000 }, options).then(
+        (await models.list({ limit: 1000 }, options).then(
           (page) => page.data,
-          (error: unknown) => (isFinal(error) ? [] : undefined),
+          async (error: unknown) => ((await isFinal(error)) ? [] : undefined),
         ));
       this.#listed ??= listed;
       if (this.#listed && this.listing(model) === 'unasked') {
-        const info: unknown = await this.client.models.retrieve(model, {}, options);
+        const info: unknown = await models.retrieve(model, {}, options);
         this.#others.set(model, info && typeof info === 'object' ? (info as ModelInfo) : 'none');
       }
     } catch (error) {
-      if (isFinal(error)) this.#others.set(model, 'none');
+      if (await isFinal(error)) this.#others.set(model, 'none');
     }
   }
 }

@@ -1,8 +1,9 @@
 // One attempt at one request, on the SDK.
-import Anthropic from '@anthropic-ai/sdk';
+import type Anthropic from '@anthropic-ai/sdk';
 import type { BetaMessage, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { ReplyBlock, Usage } from '../conversation/entries';
 import { SET_KEY } from './failures';
+import { loadSdk } from './sdk';
 
 export interface Endpoint {
   apiKey: string;
@@ -65,8 +66,9 @@ const fetchHiding =
     return new Response((await response.text()).replaceAll(key, '[the key]'), response);
   };
 
-export const createClient = ({ apiKey, baseURL, idleTimeoutMs = 180_000 }: Endpoint): Anthropic =>
-  new Anthropic({
+export async function createClient({ apiKey, baseURL, idleTimeoutMs = 180_000 }: Endpoint): Promise<Anthropic> {
+  const sdk = await loadSdk();
+  return new sdk.Anthropic({
     apiKey,
     baseURL,
     fetch: fetchHiding(apiKey),
@@ -76,6 +78,7 @@ export const createClient = ({ apiKey, baseURL, idleTimeoutMs = 180_000 }: Endpo
     webhookKey: null,
     openTelemetry: false,
   });
+}
 
 export async function attempt(client: Anthropic, body: RequestBody, options: Attempt): Promise<Answered> {
   const { signal, onDelta, onPartial } = options;

@@ -1,8 +1,9 @@
 // What a failed request means, and the one retry loop.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AnthropicError, APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import type { APIError } from '@anthropic-ai/sdk';
 import type { Feature } from '../conversation/entries';
 import { messageOf } from '../system/errors';
+import { loadSdk, type Sdk } from './sdk';
 
 export const SET_KEY = 'run "Strata: Set API Key", or set ANTHROPIC_API_KEY.';
 
@@ -42,7 +43,8 @@ export async function withRetries<T>(run: () => Promise<T>, signal: AbortSignal,
       return await run();
     } catch (error) {
       signal.throwIfAborted();
-      const { reason, afterMs } = passing(error);
+      const sdk = await loadSdk();
+      const { reason, afterMs } = passing(error, sdk);
       const delayMs = afterMs ?? 250 * 2 ** attempt * (0.75 + Math.random() / 4);
       if (delayMs > LONGEST_WAIT_MS) {
         throw new RequestFailed(
@@ -51,7 +53,7 @@ export async function withRetries<T>(run: () => Promise<T>, signal: AbortSignal,
         );
       }
       if (attempt === ATTEMPTS) {
-        const answered = error instanceof APIError && !(error instanceof APIConnectionError);
+        const answered = error instanceof sdk.APIError && !(error instanceof sdk.APIConnectionError);
         const check = answered ? 'Send' : 'Check the network and the endpoint, then send';
         throw new RequestFailed('other', `${reason}, after ${ATTEMPTS} tries. ${check} a message to go on.`);
       }
@@ -70,11 +72,11 @@ function reasonFor(status: number | undefined, type: APIError['type']): string {
 }
 
 /** Describes a failure that may pass by itself, and throws any other. */
-function passing(error: unknown): { reason: string; afterMs?: number } {
-  if (error instanceof APIConnectionTimeoutError) return { reason: 'The API stopped answering' };
-  if (error instanceof APIConnectionError) return { reason: 'The API could not be reached' };
-  if (!(error instanceof AnthropicError)) throw error;
-  if (!(error instanceof APIError)) return { reason: 'The reply was cut off' };
+function passing(error: unknown, sdk: Sdk): { reason: string; afterMs?: number } {
+  if (error instanceof sdk.APIConnectionTimeoutError) return { reason: 'The API stopped answering' };
+  if (error instanceof sdk.APIConnectionError) return { reason: 'The API could not be reached' };
+  if (!(error instanceof sdk.AnthropicError)) throw error;
+  if (!(error instanceof sdk.APIError)) return { reason: 'The reply was cut off' };
 
   const { status, headers, type, errorCode, apiMessage } = error as APIError;
   const said = (apiMessage ?? messageOf(error))

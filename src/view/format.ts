@@ -23,10 +23,12 @@ export const MISS_CAUSES: Record<MissCause, string> = {
   server: 'Nothing changed on our side',
 };
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
-
-/** `950`, `12.3k`, `1M`. */
-export const formatTokens = (tokens: number): string => compact.format(Math.round(tokens)).replace('K', 'k');
+/** `950`, `12.3k`, `1M`. `Intl` could do it, but starting it takes 10 ms of activation. */
+export function formatTokens(tokens: number): string {
+  const rounded = Number(Math.round(tokens).toPrecision(3));
+  if (Math.abs(rounded) >= 1e6) return `${rounded / 1e6}M`;
+  return Math.abs(rounded) >= 1000 ? `${rounded / 1000}k` : String(rounded);
+}
 
 export function formatUsd(usd: Usd): string {
   if (usd === null) return 'no price';

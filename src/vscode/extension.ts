@@ -1,63 +1,16 @@
-// Connects the agent to the editor.
-import * as vscode from 'vscode';
-import { LastEditor } from './active-editor';
-import { watchAttention } from './attention';
-import { Buffers } from './buffers';
-import { registerCommands } from './commands';
-import { Connection } from './connection';
-import { EditDiffs } from './edit-diffs';
-import { editorApi } from './editor-api';
-import { editorHost } from './host';
-import { provideLenses } from './instruction-lens';
-import { InstructionProblems } from './instruction-problems';
-import { Session } from './session';
-import { onSettingsChange } from './settings';
-import { Sidebar, SIDEBAR } from './sidebar';
-import { StatusBar } from './status-bar';
-import { Texts } from './texts';
+// The entry point. Parsing the bundle and running its modules each take tens of milliseconds,
+// so the extension host gets a turn between the two.
+import { setImmediate } from 'node:timers/promises';
+import type { ExtensionContext } from 'vscode';
 
-let opening: Promise<Session> | undefined;
-
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const connection = new Connection(context.secrets);
-  const lastEditor = new LastEditor();
-  const buffers = new Buffers();
-
-  // Listening starts first, since folders, trust and settings may still be arriving while the agent starts.
-  const hostChanged = () => void opening?.then(({ agent }) => agent.hostChanged());
-  context.subscriptions.push(
-    onSettingsChange(hostChanged),
-    connection.onKeyChange(hostChanged),
-    vscode.workspace.onDidGrantWorkspaceTrust(hostChanged),
-    vscode.workspace.onDidChangeWorkspaceFolders(hostChanged),
-  );
-  opening = Session.open(context, editorHost(connection, lastEditor, buffers));
-  const session = await opening;
-
-  const texts = new Texts();
-  const diffs = new EditDiffs(session, texts);
-  const statusBar = new StatusBar(session);
-  const sidebar = new Sidebar(context.extensionUri, session, editorApi(session, texts, diffs, context.workspaceState));
-
-  context.subscriptions.push(
-    lastEditor.watch(() => session.agent.editorChanged()),
-    buffers.onUserSave((path) => session.agent.userSaved(path)),
-
-    statusBar,
-    onSettingsChange(() => statusBar.render()),
-    session.onPatch((patch) => sidebar.patch(patch)),
-    vscode.window.registerWebviewViewProvider(SIDEBAR, sidebar, { webviewOptions: { retainContextWhenHidden: true } }),
-    watchAttention(session, sidebar),
-    texts.register(),
-    diffs.watch(),
-    new InstructionProblems(session).watch(),
-    provideLenses(session),
-    ...registerCommands({ context, session, sidebar, connection, diffs, texts }),
-  );
-
-  if (process.env.STRATA_SAMPLE) void sidebar.reveal();
+export async function activate(context: ExtensionContext): Promise<void> {
+  await setImmediate();
+  const { start } = await import('./wiring');
+  await setImmediate();
+  await start(context);
 }
 
 export async function deactivate(): Promise<void> {
-  await (await opening)?.close();
+  const { stop } = await import('./wiring');
+  await stop();
 }
