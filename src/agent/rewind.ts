@@ -19,6 +19,7 @@ export function rewindPoints({ thread, host }: Session): RewindPoint[] {
   const frameKey = stableKeyOf(layout);
   const stable = thread.ledger.get(frameKey)?.tokens ?? 0;
   const isWarm = (key?: string) => thread.ledger.warmth(key, host.now()).state === 'warm';
+  const warmStable = isWarm(frameKey) ? stable : 0;
   const points: RewindPoint[] = [];
   let at: { key?: string; tokens: number } = { key: frameKey, tokens: stable };
   for (const entry of thread.log.branch) {
@@ -30,7 +31,7 @@ export function rewindPoints({ thread, host }: Session): RewindPoint[] {
       at = { key, tokens: promptTokens(entry.usage) + entry.usage.output };
     }
     if (entry.type !== 'prompt' || entry.queued) continue;
-    const read = Math.min(at.tokens, isWarm(at.key) ? at.tokens : isWarm(frameKey) ? stable : 0);
+    const read = isWarm(at.key) ? at.tokens : Math.min(at.tokens, warmStable);
     const prices = thread.prices(at.tokens);
     points.push({
       id: entry.id,

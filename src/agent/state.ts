@@ -33,12 +33,18 @@ function editorOf(session: Session): ViewState['editor'] {
   const { host, workspace } = session;
   const editor = host.editor();
   if (!editor) return null;
-  const state = workspace.denies(editor.path) ? 'denied' : host.options().shareEditor ? 'on' : 'off';
+  const sharing = host.options().shareEditor ? 'on' : 'off';
+  const state = workspace.denies(editor.path) ? 'denied' : sharing;
   return {
     label: labelOf(session, editor.path),
     state,
     lines: editor.selection && [editor.selection.from, editor.selection.to],
   };
+}
+
+function blockerOf({ shared, workspace }: Session): ViewState['blocker'] {
+  if (!shared.catalog) return 'noKey';
+  return workspace.project.place.roots.length ? null : 'noFolder';
 }
 
 function storageWarnings({ file }: Session): ViewState['warnings'] {
@@ -105,7 +111,7 @@ export function stateOf(session: Session, statusLine: () => string | null): () =
       ...measured,
       usd: thread.usd,
       conversation: { id: session.file.id, title, root: workspace.cwd, roots: host.place().roots },
-      blocker: !shared.catalog ? 'noKey' : place.roots.length ? null : 'noFolder',
+      blocker: blockerOf(session),
       trusted: place.trusted,
       demo: shared.demo,
       activity: session.activity,

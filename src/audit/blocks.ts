@@ -35,7 +35,8 @@ type Block = z.infer<typeof block> | { type: 'other'; was: string };
 export const textBlock = (text: string): TextBlock => ({ type: 'text', text });
 
 function blocksOf(content: unknown): Block[] {
-  const items: unknown[] = typeof content === 'string' ? [textBlock(content)] : Array.isArray(content) ? content : [];
+  if (typeof content === 'string') return blocksOf([textBlock(content)]);
+  const items: unknown[] = Array.isArray(content) ? content : [];
   return items
     .map(
       (item): Block =>

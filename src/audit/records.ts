@@ -128,7 +128,8 @@ function bodyOf(raw: Envelope): Body {
     };
   }
   if (type === 'user' && message) {
-    const role = raw.isCompactSummary ? 'summary' : raw.isMeta ? 'injected' : 'typed';
+    const origin = raw.isMeta ? 'injected' : 'typed';
+    const role = raw.isCompactSummary ? 'summary' : origin;
     return { kind: 'user', role, ...userContent(message.content) };
   }
   if (type === 'system' && raw.subtype === 'compact_boundary') {

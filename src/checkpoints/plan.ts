@@ -37,8 +37,10 @@ export function historiesOf(turns: readonly PastTurn[]): History[] {
   return [...histories.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-export const statusOf = ({ before, after }: Change): ChangedFile['status'] =>
-  !before ? 'added' : after ? 'modified' : 'deleted';
+export function statusOf({ before, after }: Change): ChangedFile['status'] {
+  if (!before) return 'added';
+  return after ? 'modified' : 'deleted';
+}
 
 /** Why restoring a file would lose something that is not the agent's. */
 export function conflictOf(history: History, now: Version, unsaved: boolean): string | undefined {

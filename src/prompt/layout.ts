@@ -111,8 +111,10 @@ class Writer {
     const said = reply.content.flatMap((wire): Draft[] => {
       const thought = wire.type.includes('thinking');
       if (thought && !withThinking) return [];
-      const text = () =>
-        wire.type === 'text' ? wire.text : wire.type === 'thinking' ? wire.thinking : JSON.stringify(wire);
+      const text = () => {
+        if (wire.type === 'text') return wire.text;
+        return wire.type === 'thinking' ? wire.thinking : JSON.stringify(wire);
+      };
       const about = {
         kind: thought ? 'thinking' : 'reply',
         layer: 'L5',

@@ -21,7 +21,7 @@ export interface Update {
   changed: ChatItem[];
 }
 
-const shorten = (text: string, chars: number) =>
+const startOf = (text: string, chars: number) =>
   text.length > chars ? `${text.slice(0, chars)}\n…`.toWellFormed() : text;
 
 export const pathOf = ({ kind, label, file }: Pick<Part, 'label' | 'file'> & { kind: string }): string | undefined =>
@@ -50,11 +50,15 @@ export class Transcript {
   }
 
   add(entry: Entry): Update {
-    const moved = entry.type === 'prompt' || entry.type === 'reply' || entry.type === 'rewind';
-    const changed = entry.type === 'result' ? this.#finish(entry) : moved ? this.interrupt() : [];
+    const changed = this.#endedBy(entry);
     const added = this.#itemsOf(entry);
     for (const item of added) this.#positions.set(item.id, this.items.push(item) - 1);
     return { added, changed };
+  }
+
+  #endedBy(entry: Entry): ChatItem[] {
+    if (entry.type === 'result') return this.#finish(entry);
+    return entry.type === 'prompt' || entry.type === 'reply' || entry.type === 'rewind' ? this.interrupt() : [];
   }
 
   /** Calls that will never get a result, since their turn was killed. */
@@ -93,7 +97,7 @@ export class Transcript {
     this.#running.delete(callId);
     const text = textOf(content);
     const tokens = item.tokens + this.reading.tokensOf(text) + imageTokens(content);
-    const shown = { text: shorten(text, SHOWN_CHARS), diff: diff && shorten(diff, DIFF_CHARS) };
+    const shown = { text: startOf(text, SHOWN_CHARS), diff: diff && startOf(diff, DIFF_CHARS) };
     return [this.replace({ ...item, ...shown, status: isError ? 'failed' : 'done', outcome, tokens, subagent })];
   }
 
@@ -103,7 +107,8 @@ export class Transcript {
       .filter(({ kind, text }) => text && kind !== 'facts' && kind !== 'guidance')
       .map((part) => {
         const path = pathOf(part);
-        const label = path ? shortPath(path, cwd) : part.kind === 'pin' ? 'Pinned item' : part.label;
+        const name = part.kind === 'pin' ? 'Pinned item' : part.label;
+        const label = path ? shortPath(path, cwd) : name;
         return { kind: part.kind, label, path, tokens: tokensOf(part.text) };
       });
     return shown.length ? [{ id: `${id}:added`, kind: 'added', parts: shown }] : [];

@@ -16,7 +16,8 @@ export function rankFiles(files: readonly string[], query: string): string[] {
     const at = lower.lastIndexOf(wanted);
     if (at < 0) continue;
     const name = lower.lastIndexOf('/') + 1;
-    const rank = ranks[lower.startsWith(wanted, name) ? 0 : at > name ? 1 : 2];
+    const elsewhere = at > name ? 1 : 2;
+    const rank = ranks[lower.startsWith(wanted, name) ? 0 : elsewhere];
     // Keeping only the best few is far quicker than sorting every match.
     const worst = rank[MAX_RESULTS - 1];
     if (worst !== undefined && shortestFirst(path, worst) > 0) continue;

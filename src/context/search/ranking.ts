@@ -34,7 +34,8 @@ const wordsOf = (text: string) => spelling(text).match(/[\p{L}\p{N}_]+(?:[./:-][
 function spelledShare(words: string[], text: string): number {
   const spelled = spelling(text);
   const whole = new Set(wordsOf(text));
-  return words.reduce((sum, word) => sum + (whole.has(word) ? 1 : spelled.includes(word) ? 0.5 : 0), 0) / words.length;
+  const credit = (word: string) => (whole.has(word) ? 1 : Number(spelled.includes(word)) / 2);
+  return words.reduce((sum, word) => sum + credit(word), 0) / words.length;
 }
 
 /** The `count` best; among equals, the newest. */

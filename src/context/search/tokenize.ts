@@ -53,7 +53,10 @@ function termsOf(word: string): string[][] {
   if (!groups) {
     groups = withoutDiacritics(word)
       .split(UNSPACED)
-      .flatMap((run, i) => (i % 2 ? unspacedTerms(run).map((term) => [term]) : run ? [identifierTerms(run)] : []));
+      .flatMap((run, i) => {
+        if (i % 2) return unspacedTerms(run).map((term) => [term]);
+        return run ? [identifierTerms(run)] : [];
+      });
     if (cache.size >= CACHED_WORDS) cache.clear();
     if (word.length <= LONGEST_WORD) cache.set(word, groups);
   }

@@ -115,7 +115,8 @@ const sed: Model = (args, platform) => {
   const backsUp = valuesOf(parsed, 'in-place').length > 0 || args.some(({ value }) => /^-[a-zE]*i./.test(value ?? ''));
   const plain = parsed.understood && !backsUp && scripts.every(isPlainSed) && !(bsd && inPlace && suffixAt < 0);
   const touches = [...readsOperands(parsed), ...touching('write', inPlace ? parsed.operands : [])];
-  return { kind: !plain ? 'unknown' : inPlace ? 'edits' : 'reads', touches };
+  if (!plain) return { kind: 'unknown', touches };
+  return { kind: inPlace ? 'edits' : 'reads', touches };
 };
 
 /** `cp` and `mv` write their last operand, or a file inside it if it is a folder. */
@@ -231,7 +232,8 @@ const MODELS = new Map<string, Model>(
     ),
     // Options end at the program, so what follows it is a file even if it looks like an option.
     awk: (args, platform) => {
-      const own = args[0]?.value === '-F' ? 2 : args[0]?.value?.startsWith('-F') ? 1 : 0;
+      const first = args[0]?.value ?? '';
+      const own = first === '-F' ? 2 : Number(first.startsWith('-F'));
       const [program, ...files] = args.slice(own);
       const plain = program && isPlainAwk(program) && readArguments(args, { valued: 'F' }, platform).understood;
       return { kind: plain ? 'reads' : 'unknown', touches: touching('read', files) };
