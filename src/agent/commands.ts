@@ -1,6 +1,5 @@
 // The built-in slash commands: the same in the chat, the palette and the CLI.
-import type { Choices, Mode } from '../conversation/entries';
-import { EFFORTS } from '../model/capabilities';
+import { type Choices, EFFORTS, MODES } from '../conversation/entries';
 import type { AgentApi } from '../view/api';
 import { formatTokens } from '../view/format';
 import { contextText, usageText } from '../view/text';
@@ -10,8 +9,6 @@ import { awaitingApproval, projectViewOf } from './project-view';
 import { outlookOf } from './reports';
 import { rewind } from './rewind';
 import type { Session } from './session';
-
-export const MODES: readonly Mode[] = ['default', 'acceptEdits', 'plan', 'bypassPermissions'];
 
 export interface Call {
   agent: AgentApi;

@@ -1,9 +1,8 @@
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { projectName } from '../project/memory';
-import { configDir } from '../project/paths';
+import { configDir, MAX_NAME_LENGTH, projectName } from '../project/paths';
 import type { Place } from '../project/types';
-import { statsOf } from '../system/files';
+import { resolvedPath, statsOf } from '../system/files';
 import { readRecords, titleOf } from './read';
 
 export interface FoundTranscript {
@@ -18,11 +17,9 @@ export interface FoundTranscript {
 const MAX_FOUND = 100;
 /** The first prompt is near the start of a transcript, and titles are written again near its end. */
 const TITLE_BYTES = 64 * 1024;
-/** Claude Code cuts a longer folder name to this and adds a hash that is not documented, so only this much is compared. */
-const FOLDER_NAME_LENGTH = 200;
 
 const folderKey = (name: string) =>
-  name.slice(0, FOLDER_NAME_LENGTH).replace(/^[a-z](?=--)/, (drive) => drive.toUpperCase());
+  name.slice(0, MAX_NAME_LENGTH).replace(/^[a-z](?=--)/, (drive) => drive.toUpperCase());
 
 async function pathsIn(folder: string): Promise<string[]> {
   return (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
@@ -30,7 +27,7 @@ async function pathsIn(folder: string): Promise<string[]> {
 
 /** Claude Code may have been started under the path as the editor spells it, or with its links resolved. */
 async function ownFolders({ roots, env }: Place): Promise<Set<string>> {
-  const resolved = await Promise.all(roots.map((root) => realpath(root).catch(() => root)));
+  const resolved = await Promise.all(roots.map(resolvedPath));
   const names = [...roots, ...resolved]
     .flatMap((path) => [path.normalize('NFC'), path.normalize('NFD')])
     .map(projectName);

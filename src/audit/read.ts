@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { textOf } from '../conversation/context';
+import { linesOf } from '../system/lines';
 import { parseLine, type TranscriptRecord } from './records';
 import { labelOf, spokenOf } from './spoken';
 
@@ -10,23 +11,11 @@ export interface Reading {
 
 const TITLE_LENGTH = 100;
 
-/** Not `readline`, which in newer versions of Node also ends a line at U+2028, a legal character in JSON strings. */
-async function* linesOf(chunks: AsyncIterable<string>) {
-  let rest = '';
-  for await (const chunk of chunks) {
-    const [first = '', ...others] = chunk.split('\n');
-    const lines = [rest + first, ...others];
-    rest = lines.pop() ?? '';
-    yield* lines;
-  }
-  yield rest;
-}
-
 /** Streams a transcript, or a range of its bytes. */
 export async function readRecords(file: string, range: { start?: number; end?: number } = {}): Promise<Reading> {
   const reading: Reading = { records: [], brokenLines: 0 };
-  for await (const padded of linesOf(createReadStream(file, { encoding: 'utf8', ...range }))) {
-    const line = padded.trim(); // Also of a byte order mark and a carriage return.
+  for await (const padded of linesOf(createReadStream(file, range), Infinity)) {
+    const line = padded?.trim(); // Also of a byte order mark and a carriage return.
     if (!line) continue;
     const records = parseLine(line);
     if (records.length === 0) reading.brokenLines++;

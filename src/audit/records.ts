@@ -1,6 +1,7 @@
 // One line of a transcript. The format is internal to Claude Code, so every field may be absent or of another type.
 import * as z from 'zod';
 import type { TextBlock, ToolCall, Usage } from '../conversation/entries';
+import { jsonIn } from '../system/values';
 import { replyContent, userContent, type Content, type StoredResult } from './blocks';
 
 /** One line of an API response, which is written as a line for each content block. */
@@ -160,14 +161,8 @@ const recordOf = (raw: Envelope): TranscriptRecord => ({
 
 const wellFormed = (_key: string, value: unknown) => (typeof value === 'string' ? value.toWellFormed() : value);
 
-function parseJson(line: string): unknown {
-  try {
-    // Half a surrogate pair fails a request. It can only be here as an escape, and a reviver is too slow for all lines.
-    return JSON.parse(line, /\\ud[89a-f]/i.test(line) ? wellFormed : undefined);
-  } catch {
-    return undefined;
-  }
-}
+/** Half a surrogate pair fails a request. It can only be here as an escape, and a reviver is too slow for all lines. */
+const parseJson = (line: string) => jsonIn(line, /\\ud[89a-f]/i.test(line) ? wellFormed : undefined);
 
 /** The line's record, then any subagent's message that it reports. Nothing for a broken line. */
 export function parseLine(line: string): TranscriptRecord[] {

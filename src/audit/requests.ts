@@ -1,6 +1,7 @@
 // What was paid for, and which requests missed the cache.
 import type { Miss, MissCause, RequestRecord, Usage } from '../conversation/entries';
-import { pricesOf, promptTokens, usdOf, type PriceOverrides } from '../model/prices';
+import { TTL_MS } from '../model/ledger';
+import { type PriceOverrides, pricesOf, promptTokens, usdAboveRead } from '../model/prices';
 import { UNNAMED_AGENT, type TranscriptRecord } from './records';
 import { responsesOf, type Response, type Responses } from './responses';
 import { inSlices } from '../system/slices';
@@ -9,8 +10,6 @@ import type { RecordTree } from './tree';
 // Claude Code's own measure: a miss processes again more than 5%, and at least 2,000 tokens, of what was readable.
 const MISS_SHARE = 0.05;
 const MISS_TOKENS = 2000;
-
-const MINUTE = 60_000;
 
 type Billed = Response & { usage: Usage };
 
@@ -28,26 +27,19 @@ function causeOf(response: Billed, earlier: Earlier, compacted: boolean): MissCa
   return response.at - earlier.response.at > earlier.lifetime ? 'expired' : 'server';
 }
 
-/** What `tokens` cost above a cache read, at the mix of rates that this request paid for what it did not read. */
-function extraCost({ model, usage }: Billed, tokens: number, prices?: PriceOverrides): number | null {
-  const rates = pricesOf(model, promptTokens(usage), prices);
-  if (!rates) return null;
-  const { input, write5m, write1h } = usage;
-  const paid = usdOf({ input, write5m, write1h }, rates);
-  return (paid * tokens) / (input + write5m + write1h) - usdOf({ read: tokens }, rates);
-}
-
 function missOf(response: Billed, earlier: Earlier, compacted: boolean, prices?: PriceOverrides): Miss | undefined {
   const readable = Math.min(promptTokens(earlier.response.usage), promptTokens(response.usage));
   const tokens = readable - response.usage.read;
   if (tokens < MISS_TOKENS || tokens <= MISS_SHARE * readable) return undefined;
-  return { cause: causeOf(response, earlier, compacted), tokens, usd: extraCost(response, tokens, prices) };
+  const rates = pricesOf(response.model, promptTokens(response.usage), prices);
+  const usd = rates && usdAboveRead(response.usage, tokens, rates);
+  return { cause: causeOf(response, earlier, compacted), tokens, usd };
 }
 
 /** A request that writes nothing renews what it read, for as long as that was written for. */
 function lifetimeOf({ write5m, write1h }: Usage, earlier: Earlier | undefined): number {
-  if (write5m > 0) return 5 * MINUTE;
-  return write1h > 0 ? 60 * MINUTE : (earlier?.lifetime ?? 5 * MINUTE);
+  if (write5m > 0) return TTL_MS['5m'];
+  return write1h > 0 ? TTL_MS['1h'] : (earlier?.lifetime ?? TTL_MS['5m']);
 }
 
 const requestOf = (response: Billed, purpose: 'step' | 'subagent', miss: Miss | undefined): RequestRecord => ({

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { codeOf } from '../system/errors';
+import { jsonIn } from '../system/values';
 import { Permissions } from './permissions';
 import { blobId, statOf, Version } from './versions';
 
@@ -60,13 +61,7 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-function parse<T>(text: string, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+const parse = <T>(text: string, schema: z.ZodType<T>): T | undefined => schema.safeParse(jsonIn(text)).data;
 
 /** Undefined if the file is missing or damaged. */
 export const readJson = async <T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> =>

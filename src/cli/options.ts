@@ -2,9 +2,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { MODES } from '../agent/commands';
 import { DEFAULT_OPTIONS, type Host, type Options } from '../agent/host';
-import { EFFORTS } from '../model/capabilities';
+import { EFFORTS, MODES } from '../conversation/entries';
 import { endpointOf } from '../model/client';
 import { diskFiles } from '../tools/disk';
 

@@ -11,8 +11,10 @@ export interface Header {
 
 export type Layer = 'L1' | 'L2' | 'L3' | 'L4' | 'L5';
 export type Ttl = '5m' | '1h';
-export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
-export type Mode = 'default' | 'acceptEdits' | 'plan' | 'bypassPermissions';
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+export const MODES = ['default', 'acceptEdits', 'plan', 'bypassPermissions'] as const;
+export type Mode = (typeof MODES)[number];
 
 export interface TextBlock {
   type: 'text';

@@ -1,26 +1,19 @@
 // Reads a conversation file, skipping what is damaged.
 import { createReadStream } from 'node:fs';
 import { linesOf } from '../system/lines';
+import { isObject, jsonIn } from '../system/values';
 import { type Entry, FORMAT } from './entries';
 import { isEntry } from './shapes';
 
 /** Twice the largest request, so that no entry that Strata wrote can reach it. */
 const MAX_LINE_BYTES = 64 * 2 ** 20;
 
-function parse(line: string | null): { format?: unknown } | null {
-  try {
-    return JSON.parse(line?.trim() ?? '') as object | null;
-  } catch {
-    return null;
-  }
-}
-
 /** Yields each entry, and null for each line that is damaged. Throws on a newer format. */
 export async function* entriesOf(path: string): AsyncGenerator<Entry | null> {
   for await (const line of linesOf(createReadStream(path), MAX_LINE_BYTES)) {
     if (line?.trim() === '') continue;
-    const value = parse(line);
-    if (typeof value?.format !== 'number') yield isEntry(value) ? value : null;
+    const value = jsonIn(line?.trim() ?? '');
+    if (!isObject(value) || typeof value.format !== 'number') yield isEntry(value) ? value : null;
     else if (value.format > FORMAT) {
       throw new Error(
         `This conversation was saved by a newer Strata (format ${value.format}). Update Strata to open it.`,

@@ -1,6 +1,6 @@
 // What a line must hold to be used as an entry. Other fields pass unchecked, so that a later release can add some.
 import * as z from 'zod';
-import type { Entry } from './entries';
+import { type Entry, MODES } from './entries';
 
 const [text, number] = [z.string(), z.number()];
 
@@ -45,7 +45,7 @@ const FIELDS: Record<Entry['type'], z.ZodRawShape> = {
   choices: {
     model: text,
     effort: text.nullable(),
-    mode: z.enum(['default', 'acceptEdits', 'plan', 'bypassPermissions']),
+    mode: z.enum(MODES),
   },
   dropped: { feature: text, model: text },
   request: {

@@ -1,8 +1,8 @@
 // A project's saved conversations. The list is built from the files, so there is no index to lose.
 import { createHash } from 'node:crypto';
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { statsOf } from '../system/files';
+import { resolvedPath, statsOf } from '../system/files';
 import type { Entry } from './entries';
 import { fileOf, LogFile } from './file';
 import { entriesOf, readEntries } from './read';
@@ -18,7 +18,7 @@ export interface Listed {
 
 /** Named after the resolved path, so that two spellings of one folder share their conversations. */
 export async function projectDir(strataHome: string, root: string, platform: NodeJS.Platform): Promise<string> {
-  const resolved = (await realpath(root).catch(() => root)).normalize();
+  const resolved = (await resolvedPath(root)).normalize();
   const hash = createHash('sha256').update(platform === 'win32' ? resolved.toLowerCase() : resolved);
   const name = basename(resolved).replace(/[^\p{L}\p{N}]+/gu, '-');
   return join(strataHome, 'projects', `${name.slice(0, 40).toWellFormed()}-${hash.digest('hex').slice(0, 10)}`);

@@ -1,10 +1,9 @@
 // What a model can do on an endpoint: from the Models API and a local table by id, never from a host name.
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
-import type { Effort, Feature } from '../conversation/entries';
+import { type Effort, EFFORTS, type Feature } from '../conversation/entries';
 import { familyOf } from './prices';
 
 export const DEFAULT_MODEL = 'claude-opus-5-6';
-export const EFFORTS: readonly Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 const ALIASES = new Map([
   ['default', DEFAULT_MODEL],

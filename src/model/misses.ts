@@ -1,6 +1,6 @@
 // Gives a cache miss its size, its cause and its price.
 import type { Entry, EntryOf, Miss, MissCause, Usage } from '../conversation/entries';
-import { type Prices, promptTokens, usdOf } from './prices';
+import { type Prices, promptTokens, usdAboveRead } from './prices';
 
 export interface Evidence {
   model: string;
@@ -52,7 +52,6 @@ export function missOf(evidence: Evidence, prices: Prices | null): Miss | undefi
   const paid = promptTokens(usage) - usage.read;
   const tokens = Math.round(Math.min(sentBefore.tokens - usage.read, paid));
   if (tokens <= NEGLIGIBLE_TOKENS + (sentBefore.exact ? 0 : ESTIMATE_ERROR * sentBefore.tokens)) return undefined;
-  const { input, write5m, write1h } = usage;
-  const usd = prices && (usdOf({ input, write5m, write1h }, prices) * tokens) / paid - usdOf({ read: tokens }, prices);
+  const usd = prices && usdAboveRead(usage, tokens, prices);
   return { cause: causeOf(evidence), tokens, usd, ...(diagnosis?.endsWith('_changed') && { diagnosis }) };
 }

@@ -55,3 +55,9 @@ export function costOf(model: string, usage: Usage, overrides?: PriceOverrides):
 
 /** The kind of token that a cache entry of this lifetime is billed as. */
 export const writeKind = (ttl: string | undefined): 'write1h' | 'write5m' => (ttl === '1h' ? 'write1h' : 'write5m');
+
+/** What `tokens` cost above a cache read, at the mix of rates that a request paid for what it did not read. */
+export function usdAboveRead({ input, write5m, write1h }: Usage, tokens: number, prices: Prices): number {
+  const paid = usdOf({ input, write5m, write1h }, prices);
+  return (paid * tokens) / (input + write5m + write1h) - usdOf({ read: tokens }, prices);
+}

@@ -4,7 +4,7 @@ import { pathsOf } from '../system/paths';
 import { type Disk, realPath } from './disk';
 import { parseDocument } from './front-matter';
 import { withoutComments } from './markdown';
-import { configDir, cwdOf, resolveFrom } from './paths';
+import { configDir, cwdOf, MAX_NAME_LENGTH, projectName, resolveFrom } from './paths';
 import { lineSpan } from './problems';
 import { mainCheckoutOf } from './repository';
 import { rewrite } from './rewrite';
@@ -13,23 +13,14 @@ import { highest, type SettingsFile, switchOf } from './settings-files';
 import { withLineFeeds } from './text';
 import type { Project, Settings, Source } from './types';
 
-/** Claude Code's limits for the index and for the name of a project's folder. */
+/** Claude Code's limits for the index. */
 const MAX_INDEX_LINES = 200;
 const MAX_INDEX_BYTES = 25_000;
-const MAX_NAME_LENGTH = 200;
 const MAX_NOTE_LENGTH = 2000;
 const LIMITS = `${MAX_INDEX_LINES} lines or ${MAX_INDEX_BYTES / 1000} KB`;
 const Directory = z
   .string()
   .regex(/^(~?[/\\]|[A-Za-z]:[/\\])/, 'Expected an absolute path, or one that starts with ~/');
-
-/** The name of a path's folder in `projects`. */
-export function projectName(path: string): string {
-  const name = path.replace(/[^A-Za-z0-9]/g, '-');
-  if (name.length <= MAX_NAME_LENGTH) return name;
-  const hash = path.split('').reduce((sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0, 0);
-  return `${name.slice(0, MAX_NAME_LENGTH)}-${Math.abs(hash).toString(36)}`;
-}
 
 /** One folder has many spellings. The first that already has an index is used, else the resolved one. */
 function defaultDir(disk: Disk): string {

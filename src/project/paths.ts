@@ -16,3 +16,14 @@ export function managedDir(place: Place): string {
   if (place.platform === 'win32') return 'C:\\Program Files\\ClaudeCode';
   return place.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 }
+
+/** Claude Code cuts a longer folder name to this and adds a hash that is not documented. */
+export const MAX_NAME_LENGTH = 200;
+
+/** The name of a path's folder in `projects`. */
+export function projectName(path: string): string {
+  const name = path.replace(/[^A-Za-z0-9]/g, '-');
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  const hash = path.split('').reduce((sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, MAX_NAME_LENGTH)}-${Math.abs(hash).toString(36)}`;
+}

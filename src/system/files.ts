@@ -1,7 +1,7 @@
 // Looking at files that may not be there, and replacing one in a single step.
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { rename, rm, stat } from 'node:fs/promises';
+import { realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from './errors';
 
@@ -31,3 +31,6 @@ export async function replaceFile(path: string, make: (draft: string) => Promise
     throw error;
   }
 }
+
+/** With its links resolved, or as it is if it cannot be reached. */
+export const resolvedPath = (path: string): Promise<string> => realpath(path).catch(() => path);

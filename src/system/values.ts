@@ -9,3 +9,12 @@ export const sameItems = (a: readonly unknown[] | undefined, b: readonly unknown
 
 /** Unlike `localeCompare`, this sorts the same way on every machine. */
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+/** Undefined for text that is not JSON. */
+export function jsonIn(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
+  try {
+    return JSON.parse(text, reviver);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,4 +1,4 @@
-// Waiting for work that may never end. The work itself goes on.
+// Waiting for work: not for ever, or one piece at a time. Work that is given up on still goes on.
 import { messageOf } from './errors';
 
 /** Settles as `work` does, or with `instead` once the signal has been aborted for `graceMs`. */
@@ -31,4 +31,10 @@ export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<vo
   await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() =>
     clearTimeout(timer),
   );
+}
+
+/** Gives a function that runs each task once those given to it earlier have ended, well or badly. */
+export function oneAtATime(): (task: () => Promise<void>) => Promise<void> {
+  let last: Promise<void> = Promise.resolve();
+  return (task) => (last = last.then(task, task));
 }

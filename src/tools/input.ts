@@ -1,17 +1,9 @@
 // A call's input, checked against its tool's schema.
 import type * as z from 'zod';
-import { isObject } from '../system/values';
+import { isObject, jsonIn } from '../system/values';
 import type { Tool } from './tool';
 
 const MAX_ISSUES = 5;
-
-function unquoted(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
 
 /** Small models quote numbers, flags and lists, and give null for what they leave out. Refusing that costs a step. */
 function mended(input: unknown, { issues }: z.ZodError): unknown {
@@ -20,7 +12,7 @@ function mended(input: unknown, { issues }: z.ZodError): unknown {
   return Object.fromEntries(
     Object.entries(input).flatMap(([key, value]) => {
       if (!faulty.has(key)) return [[key, value]];
-      return value === null ? [] : [[key, typeof value === 'string' ? unquoted(value) : value]];
+      return value === null ? [] : [[key, typeof value === 'string' ? (jsonIn(value) ?? value) : value]];
     }),
   );
 }

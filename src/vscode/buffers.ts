@@ -1,7 +1,7 @@
 // Files as the user sees them. A write goes straight to disk, so its bytes are exact and no save participant
 // runs; the editor then reloads the document, which it records as one step that can be undone.
-import { realpath } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import { resolvedPath } from '../system/files';
 import { diskFiles } from '../tools/disk';
 import type { Files } from '../tools/types';
 import { nextEvent } from './events';
@@ -10,13 +10,11 @@ import { keepUntouchedLines } from './keep-bytes';
 /** The editor's file watcher usually takes a fifth of this, and never reports an excluded folder. */
 const RELOAD_MS = 1000;
 
-const identity = (path: string) => realpath(path).catch(() => path);
-
 /** The open document of a file, by whichever spelling of its path it was opened. */
 async function documentOf(path: string, test: (document: vscode.TextDocument) => boolean) {
   const documents = vscode.workspace.textDocuments.filter((each) => each.uri.scheme === 'file' && test(each));
   if (!documents.length) return undefined;
-  const [wanted, ...paths] = await Promise.all([path, ...documents.map(({ fileName }) => fileName)].map(identity));
+  const [wanted, ...paths] = await Promise.all([path, ...documents.map(({ fileName }) => fileName)].map(resolvedPath));
   return documents[paths.findIndex((each) => each === wanted)];
 }
 

@@ -1,9 +1,10 @@
 // The calls that a webview may make, and the arguments that each accepts.
 import * as z from 'zod';
+import { EFFORTS, MODES } from '../conversation/entries';
 import type { HostApi } from '../view/api';
 
-export const Effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max']);
-export const Mode = z.enum(['default', 'acceptEdits', 'plan', 'bypassPermissions']);
+export const Effort = z.enum(EFFORTS);
+export const Mode = z.enum(MODES);
 
 const Image = z.object({
   type: z.literal('image'),

@@ -1,6 +1,6 @@
 // The palette. Commands that the chat also has do the same through the agent.
-import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { shortPath } from '../system/paths';
 import type { Screen } from '../view/types';
 import { describeEditor } from './active-editor';
 import type { Connection } from './connection';
@@ -26,8 +26,7 @@ interface Parts {
 /** A mention rather than the text itself, so that deny rules still decide what the model reads. */
 function mentionOf(editor: vscode.TextEditor, root: string): string {
   const { path, selection } = describeEditor(editor);
-  const inside = relative(root, path);
-  const name = inside.startsWith('..') || isAbsolute(inside) ? path : inside;
+  const name = shortPath(path, root);
   const lines = selection ? `#L${selection.from}-${selection.to}` : '';
   return `@${/[\s#]/.test(name) ? `"${name}"` : name}${lines} `;
 }

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { type Agent, createAgent } from '../agent/agent';
 import type { Host } from '../agent/host';
+import { oneAtATime } from '../system/waiting';
 import type { Patch, ViewState } from '../view/types';
 import { type Demo, openDemo } from './demo';
 import { copySample, sampleIn } from './sample';
@@ -35,7 +36,7 @@ export class Session {
   private readonly states = new vscode.EventEmitter<ViewState>();
   readonly onState = this.states.event;
   private unsubscribe?: () => void;
-  private swapping: Promise<unknown> = Promise.resolve();
+  private readonly inOrder = oneAtATime();
 
   /** `npm start` names its copy of the sample in STRATA_SAMPLE, for the demo to run on if there is no endpoint. */
   static async open(context: vscode.ExtensionContext, host: Host): Promise<Session> {
@@ -57,13 +58,13 @@ export class Session {
   }
 
   startDemo(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.inOrder(async () => {
       if (!this.running.demo) await this.swap(await copySample(this.context.extensionPath));
     });
   }
 
   endDemo(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.inOrder(async () => {
       const scratch = this.running.demo?.scratch;
       if (scratch === undefined) return;
       await this.swap(undefined);
@@ -74,12 +75,6 @@ export class Session {
   close(): Promise<void> {
     this.unsubscribe?.();
     return halt(this.running);
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.swapping.then(work);
-    this.swapping = done.catch(() => undefined);
-    return done;
   }
 
   private async swap(scratch: string | undefined): Promise<void> {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { projectName, remember } from '../../src/project/memory';
+import { remember } from '../../src/project/memory';
+import { projectName } from '../../src/project/paths';
 import { workspace } from './workspace';
 
 const notes = (count: number, width = 5) =>
