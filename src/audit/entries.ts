@@ -41,104 +41,104 @@ function resultOf(callId: string, stored: StoredResult | undefined): ToolResult 
 
 class Chain {
   readonly entries: Entry[] = [];
-  private at: number;
-  private opened = false;
-  private readonly callIds = new Set<string>();
-  private readonly results = new Map<string, StoredResult & { at: number | undefined }>();
-  private readonly replied = new Set<Response>();
+  #at: number;
+  #opened = false;
+  readonly #callIds = new Set<string>();
+  readonly #results = new Map<string, StoredResult & { at: number | undefined }>();
+  readonly #replied = new Set<Response>();
   /** The prompt or reply that each record became, by uuid. */
-  private readonly messageOf = new Map<string | undefined, string | undefined>();
+  readonly #messageOf = new Map<string | undefined, string | undefined>();
   /** Requests with no reply on this branch, the latest first. They were paid for all the same. */
-  private readonly strays: RequestRecord[];
+  readonly #strays: RequestRecord[];
 
   constructor(private readonly conversation: Conversation) {
     const { records, branch, responses, steps, sideRequests } = conversation;
-    this.at = records.find((record) => record.at)?.at ?? 0;
+    this.#at = records.find((record) => record.at)?.at ?? 0;
     const live = new Set(branch.map((record) => responses.get(record)));
     const abandoned = [...steps].flatMap(([response, request]) => (live.has(response) ? [] : request));
-    this.strays = [...abandoned, ...sideRequests].sort((a, b) => a.startedAt - b.startedAt).reverse();
+    this.#strays = [...abandoned, ...sideRequests].sort((a, b) => a.startedAt - b.startedAt).reverse();
   }
 
   noteResults(record: TranscriptRecord) {
     for (const result of record.kind === 'user' ? record.results : []) {
-      if (!this.results.has(result.callId)) this.results.set(result.callId, { ...result, at: record.at });
+      if (!this.#results.has(result.callId)) this.#results.set(result.callId, { ...result, at: record.at });
     }
   }
 
   add(record: TranscriptRecord) {
-    this.at = record.at ?? this.at;
+    this.#at = record.at ?? this.#at;
     const response = this.conversation.responses.get(record);
     if (response) {
-      if (!this.replied.has(response)) this.messageOf.set(record.uuid, this.addResponse(response));
+      if (!this.#replied.has(response)) this.#messageOf.set(record.uuid, this.#addResponse(response));
     } else if (record.kind === 'boundary') {
-      const keepFrom = record.preserved.map((uuid) => this.messageOf.get(uuid)).find(Boolean) ?? null;
+      const keepFrom = record.preserved.map((uuid) => this.#messageOf.get(uuid)).find(Boolean) ?? null;
       const reason = `Claude Code compacted ${record.trigger === 'manual' ? 'on request' : 'automatically'}`;
-      this.addCompaction({ keepFrom, reason, before: record.before, after: record.after });
+      this.#addCompaction({ keepFrom, reason, before: record.before, after: record.after });
     } else if (record.kind === 'user' && record.role === 'summary') {
-      this.addSummary(textOf(record.content) || NO_SUMMARY);
+      this.#addSummary(textOf(record.content) || NO_SUMMARY);
     } else if (record.kind === 'user' && record.role === 'typed') {
-      this.messageOf.set(record.uuid, this.addPrompt(record.content));
+      this.#messageOf.set(record.uuid, this.#addPrompt(record.content));
     }
   }
 
   addStrays(until: number) {
-    for (let next = this.strays.at(-1); next && next.startedAt <= until; next = this.strays.at(-1)) {
-      this.push({ type: 'request', ...next }, next.startedAt);
-      this.strays.pop();
+    for (let next = this.#strays.at(-1); next && next.startedAt <= until; next = this.#strays.at(-1)) {
+      this.#push({ type: 'request', ...next }, next.startedAt);
+      this.#strays.pop();
     }
   }
 
-  private push(data: EntryData, at = this.at): string {
+  #push(data: EntryData, at = this.#at): string {
     const id = (this.entries.length + 1).toString(36);
     this.entries.push({ ...data, id, parent: this.entries.at(-1)?.id ?? null, at });
-    this.opened ||= data.type === 'prompt' || data.type === 'compaction';
+    this.#opened ||= data.type === 'prompt' || data.type === 'compaction';
     return id;
   }
 
-  private addPrompt(content: Content): string | undefined {
+  #addPrompt(content: Content): string | undefined {
     const { type, text } = spokenOf(textOf(content));
     const images = content.filter((block) => block.type === 'image');
     if (!text && images.length === 0) return undefined;
-    this.addStrays(this.at);
-    if (type === 'prompt') return this.push({ type, text: text || '[Image]', ...(images.length > 0 && { images }) });
-    this.push({ type, level: 'info', text });
+    this.addStrays(this.#at);
+    if (type === 'prompt') return this.#push({ type, text: text || '[Image]', ...(images.length > 0 && { images }) });
+    this.#push({ type, level: 'info', text });
     return undefined;
   }
 
-  private addResponse(response: Response): string | undefined {
-    this.replied.add(response);
-    this.addStrays(this.at);
-    if (!this.opened) this.push({ type: 'prompt', text: NO_BEGINNING });
+  #addResponse(response: Response): string | undefined {
+    this.#replied.add(response);
+    this.addStrays(this.#at);
+    if (!this.#opened) this.#push({ type: 'prompt', text: NO_BEGINNING });
     const request = this.conversation.steps.get(response);
-    if (request) this.push({ type: 'request', ...request });
+    if (request) this.#push({ type: 'request', ...request });
     if (response.content.length === 0) return undefined;
 
-    const stored = response.content.map((block) => (block.type === 'text' ? undefined : this.results.get(block.id)));
-    const content = response.content.map((block) => (block.type === 'text' ? block : this.acceptable(block)));
-    const id = this.push({ type: 'reply', content, model: response.model, thinkingTokens: 0 });
+    const stored = response.content.map((block) => (block.type === 'text' ? undefined : this.#results.get(block.id)));
+    const content = response.content.map((block) => (block.type === 'text' ? block : this.#acceptable(block)));
+    const id = this.#push({ type: 'reply', content, model: response.model, thinkingTokens: 0 });
     for (const [i, block] of content.entries()) {
-      if (block.type === 'tool_use') this.push({ type: 'result', ...resultOf(block.id, stored[i]) }, stored[i]?.at);
+      if (block.type === 'tool_use') this.#push({ type: 'result', ...resultOf(block.id, stored[i]) }, stored[i]?.at);
     }
     return id;
   }
 
-  private acceptable(call: ToolCall): ToolCall {
+  #acceptable(call: ToolCall): ToolCall {
     let id = apiName(call.id);
-    while (this.callIds.has(id)) id += `_${this.callIds.size}`;
-    this.callIds.add(id);
+    while (this.#callIds.has(id)) id += `_${this.#callIds.size}`;
+    this.#callIds.add(id);
     return { ...call, id, name: apiName(call.name) };
   }
 
-  private addCompaction(facts: Pick<EntryOf<'compaction'>, 'keepFrom' | 'reason' | 'before' | 'after'>) {
-    this.addStrays(this.at);
+  #addCompaction(facts: Pick<EntryOf<'compaction'>, 'keepFrom' | 'reason' | 'before' | 'after'>) {
+    this.addStrays(this.#at);
     const frame = { system: '', tools: [], parts: [] };
-    this.push({ type: 'compaction', frame, summary: NO_SUMMARY, text: NO_SUMMARY, carried: [], ...facts });
+    this.#push({ type: 'compaction', frame, summary: NO_SUMMARY, text: NO_SUMMARY, carried: [], ...facts });
   }
 
   /** The summary follows its boundary, which older transcripts lack. */
-  private addSummary(summary: string) {
+  #addSummary(summary: string) {
     if (this.entries.at(-1)?.type !== 'compaction') {
-      this.addCompaction({ keepFrom: null, reason: 'Claude Code compacted', before: 0, after: 0 });
+      this.#addCompaction({ keepFrom: null, reason: 'Claude Code compacted', before: 0, after: 0 });
     }
     Object.assign(this.entries.at(-1) ?? {}, { summary, text: summary });
   }

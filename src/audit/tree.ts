@@ -3,49 +3,49 @@ import type { TranscriptRecord } from './records';
 
 /** The records of one conversation, linked to their parents. Abandoned branches stay in a transcript. */
 export class RecordTree {
-  private readonly records: TranscriptRecord[] = [];
-  private readonly positions = new Map<string, number>();
-  private readonly parents = new Map<TranscriptRecord, TranscriptRecord | undefined>();
+  readonly #records: TranscriptRecord[] = [];
+  readonly #positions = new Map<string, number>();
+  readonly #parents = new Map<TranscriptRecord, TranscriptRecord | undefined>();
   /** What follows a compaction may name the last preserved message as its parent, and so bypass the summary. */
-  private readonly resumeAt = new Map<number, number>();
+  readonly #resumeAt = new Map<number, number>();
 
   static async of(all: TranscriptRecord[]): Promise<RecordTree> {
     const tree = new RecordTree();
-    await inSlices(all, (record) => tree.add(record));
-    await inSlices(tree.records.entries(), ([position, record]) => tree.link(record, position));
+    await inSlices(all, (record) => tree.#add(record));
+    await inSlices(tree.#records.entries(), ([position, record]) => tree.#link(record, position));
     return tree;
   }
 
-  private add(record: TranscriptRecord) {
-    if (record.uuid === undefined || this.positions.has(record.uuid)) return;
-    this.positions.set(record.uuid, this.records.length);
-    this.records.push(record);
+  #add(record: TranscriptRecord) {
+    if (record.uuid === undefined || this.#positions.has(record.uuid)) return;
+    this.#positions.set(record.uuid, this.#records.length);
+    this.#records.push(record);
   }
 
-  private link(record: TranscriptRecord, position: number) {
+  #link(record: TranscriptRecord, position: number) {
     // A parent that was lost with a broken line is most likely the record before.
-    let parent = record.parent === undefined ? -1 : (this.positions.get(record.parent) ?? position - 1);
+    let parent = record.parent === undefined ? -1 : (this.#positions.get(record.parent) ?? position - 1);
     if (record.kind === 'boundary') {
-      const tail = this.positions.get(record.preserved.at(-1) ?? '') ?? position;
+      const tail = this.#positions.get(record.preserved.at(-1) ?? '') ?? position;
       if (tail < position) parent = Math.max(parent, tail);
       if (parent < 0) parent = position - 1;
-      if (tail < position) this.resumeAt.set(tail, this.summaryAfter(position));
+      if (tail < position) this.#resumeAt.set(tail, this.#summaryAfter(position));
     } else {
-      const resume = this.resumeAt.get(parent) ?? position;
+      const resume = this.#resumeAt.get(parent) ?? position;
       if (resume < position) parent = resume;
     }
-    this.parents.set(record, this.records[parent]);
+    this.#parents.set(record, this.#records[parent]);
   }
 
-  private summaryAfter(boundary: number): number {
-    const next = this.records[boundary + 1];
+  #summaryAfter(boundary: number): number {
+    const next = this.#records[boundary + 1];
     return next?.kind === 'user' && next.role === 'summary' ? boundary + 1 : boundary;
   }
 
   /** The record and those before it, nearest first, across compactions and until a loop closes. */
   *lineage(start: TranscriptRecord | undefined): Generator<TranscriptRecord> {
     const seen = new Set<TranscriptRecord>();
-    for (let record = start; record && !seen.has(record); record = this.parents.get(record)) {
+    for (let record = start; record && !seen.has(record); record = this.#parents.get(record)) {
       seen.add(record);
       yield record;
     }
@@ -53,7 +53,7 @@ export class RecordTree {
 
   /** The branch that the conversation ended on, oldest first. */
   async liveBranch(): Promise<TranscriptRecord[]> {
-    const last = this.records.findLast(({ kind }) => kind === 'user' || kind === 'response' || kind === 'boundary');
+    const last = this.#records.findLast(({ kind }) => kind === 'user' || kind === 'response' || kind === 'boundary');
     const branch: TranscriptRecord[] = [];
     await inSlices(this.lineage(last), (record) => branch.push(record));
     return branch.reverse();

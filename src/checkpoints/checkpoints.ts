@@ -59,39 +59,39 @@ async function removeDrafts(events: readonly Event[]): Promise<void> {
 }
 
 export class Checkpoints {
-  private readonly roots: Roots;
-  private readonly turnsDir: string;
-  private readonly shadowsDir: string;
-  private readonly shadows = new Map<string, Shadow>();
-  private readonly running = new Set<RunningTurn>();
+  readonly #roots: Roots;
+  readonly #turnsDir: string;
+  readonly #shadowsDir: string;
+  readonly #shadows = new Map<string, Shadow>();
+  readonly #running = new Set<RunningTurn>();
   /** Outcomes that the disk would not take. */
-  private readonly unstored = new Map<string, Outcome>();
-  private ending: Promise<unknown> = Promise.resolve();
-  private tidying: Promise<unknown> = Promise.resolve();
-  private ended = 0;
-  private readonly closed = new AbortController();
+  readonly #unstored = new Map<string, Outcome>();
+  #ending: Promise<unknown> = Promise.resolve();
+  #tidying: Promise<unknown> = Promise.resolve();
+  #ended = 0;
+  readonly #closed = new AbortController();
 
   constructor(private readonly options: CheckpointOptions) {
-    this.roots = new Roots(options.roots);
-    this.turnsDir = resolve(options.dir, 'turns');
-    this.shadowsDir = resolve(options.dir, 'snapshots');
+    this.#roots = new Roots(options.roots);
+    this.#turnsDir = resolve(options.dir, 'turns');
+    this.#shadowsDir = resolve(options.dir, 'snapshots');
   }
 
   /** Returns at once; the snapshot runs behind. Each id is used once. */
   begin(turnId: string): Turn {
-    return this.open(turnId, this.roots.real.map(this.shadowOf));
+    return this.#open(turnId, this.#roots.real.map(this.#shadowOf));
   }
 
   /** For the user's own saves only, not for those that `Files.write` causes. */
   userSaved(path: string): void {
-    for (const turn of this.running) turn.userSaved(path);
+    for (const turn of this.#running) turn.userSaved(path);
   }
 
   /** What restoring would do. `status` is what the turns did to the file. It changes nothing in the workspace. */
   async plan(turnIds: readonly string[], onlyPath?: string): Promise<RewindPlan> {
-    const { steps, cannotUndo } = await this.stepsOf(turnIds, this.options.files, onlyPath);
+    const { steps, cannotUndo } = await this.#stepsOf(turnIds, this.options.files, onlyPath);
     const files = steps.map(({ history, conflict }) => ({
-      path: this.roots.spell(history.path),
+      path: this.#roots.spell(history.path),
       status: statusOf(history),
       ...(conflict && { conflict }),
     }));
@@ -109,24 +109,24 @@ export class Checkpoints {
     onlyPath?: string,
   ): Promise<string> {
     const allowed = new Set(overwrite.map(realEntry));
-    const { steps } = await this.stepsOf(turnIds, files, onlyPath);
+    const { steps } = await this.#stepsOf(turnIds, files, onlyPath);
     const chosen = steps
       .filter(({ history, conflict }) => !conflict || allowed.has(history.path))
       .map(({ history }) => history);
     const id = `restore-${randomUUID()}`;
-    const undo = this.open(id, []);
+    const undo = this.#open(id, []);
     const failures: string[] = [];
     try {
       const unsaved = new Set<string>();
       for (const { path } of chosen) {
-        const content = await readContent(path, this.reader(files));
+        const content = await readContent(path, this.#reader(files));
         if (content.unsaved) unsaved.add(path);
         await undo.keep(path, content);
       }
       // Removals go first, since an added file or link may stand where a folder has to come back.
       for (const history of chosen.toSorted((a, b) => Number(a.before !== null) - Number(b.before !== null))) {
-        await this.revert(history, unsaved.has(history.path) ? files : undefined).catch((error: unknown) => {
-          failures.push(`${this.roots.short(history.path)} (${messageOf(error)})`);
+        await this.#revert(history, unsaved.has(history.path) ? files : undefined).catch((error: unknown) => {
+          failures.push(`${this.#roots.short(history.path)} (${messageOf(error)})`);
         });
       }
     } finally {
@@ -138,109 +138,109 @@ export class Checkpoints {
 
   /** A file that the turn changed, as it was before; null if it did not exist or no copy is left. */
   async before(turnId: string, path: string): Promise<Uint8Array | null> {
-    const [history] = this.historiesIn(await this.pastTurns([turnId]), path);
+    const [history] = this.#historiesIn(await this.#pastTurns([turnId]), path);
     return history?.before ? history.turn.record.content(history.before.id).catch(() => null) : null;
   }
 
   /** Resolves when turns that were told to end have ended and old checkpoints are pruned. */
   async idle(): Promise<void> {
-    await this.ending;
-    await this.tidying;
+    await this.#ending;
+    await this.#tidying;
   }
 
   /** Call it after the last `end`. A first snapshot that is still running stops, and goes on from there next time. */
   async close(): Promise<void> {
-    await this.ending;
-    await waitAtMost(CLOSE_MS, this.tidying);
-    this.closed.abort();
-    await Promise.all([this.tidying, ...[...this.shadows.values()].map((shadow) => shadow.idle())]);
+    await this.#ending;
+    await waitAtMost(CLOSE_MS, this.#tidying);
+    this.#closed.abort();
+    await Promise.all([this.#tidying, ...[...this.#shadows.values()].map((shadow) => shadow.idle())]);
   }
 
-  private readonly shadowOf = (root: string): Shadow => {
+  readonly #shadowOf = (root: string): Shadow => {
     const { dir, launch, exclude = [] } = this.options;
     const shadow =
-      this.shadows.get(root) ??
+      this.#shadows.get(root) ??
       new Shadow(root, {
-        dir: this.shadowsDir,
+        dir: this.#shadowsDir,
         launch,
         exclude: [dir, ...exclude].map(realPath),
-        signal: this.closed.signal,
+        signal: this.#closed.signal,
       });
-    this.shadows.set(root, shadow);
+    this.#shadows.set(root, shadow);
     return shadow;
   };
 
-  private recordOf(turnId: string): TurnRecord {
-    return new TurnRecord(join(this.turnsDir, blobId(Buffer.from(turnId)).slice(0, 24)));
+  #recordOf(turnId: string): TurnRecord {
+    return new TurnRecord(join(this.#turnsDir, blobId(Buffer.from(turnId)).slice(0, 24)));
   }
 
-  private reader(files: Files | undefined): ReadBuffer | undefined {
-    return files && ((path) => files.read(this.roots.spell(path)));
+  #reader(files: Files | undefined): ReadBuffer | undefined {
+    return files && ((path) => files.read(this.#roots.spell(path)));
   }
 
-  private open(turnId: string, shadows: readonly Shadow[]): RunningTurn {
-    const record = this.recordOf(turnId);
+  #open(turnId: string, shadows: readonly Shadow[]): RunningTurn {
+    const record = this.#recordOf(turnId);
     const turn: RunningTurn = new RunningTurn({
       record,
       shadows,
       patienceMs: this.options.patienceMs ?? PATIENCE_MS,
-      readBuffer: this.reader(this.options.files),
-      previous: this.ending,
+      readBuffer: this.#reader(this.options.files),
+      previous: this.#ending,
       finish: (events) => {
-        this.running.delete(turn);
-        const changed = this.finish(record, events);
-        this.ending = Promise.all([this.ending, changed]).then(() => undefined);
+        this.#running.delete(turn);
+        const changed = this.#finish(record, events);
+        this.#ending = Promise.all([this.#ending, changed]).then(() => undefined);
         return changed;
       },
     });
-    this.running.add(turn);
+    this.#running.add(turn);
     return turn;
   }
 
-  private async finish(record: TurnRecord, events: readonly Event[]): Promise<ChangedFile[]> {
-    const outcome = await outcomeOf({ events }, record, this.shadowOf);
-    await record.end(outcome).catch(() => this.unstored.set(record.dir, outcome));
-    if (this.ended++ % TIDY_EVERY_TURNS === 0)
-      this.tidying = this.tidying.then(() => this.tidy()).catch(() => undefined);
-    return outcome.changes.map((change) => ({ path: this.roots.spell(change.path), status: statusOf(change) }));
+  async #finish(record: TurnRecord, events: readonly Event[]): Promise<ChangedFile[]> {
+    const outcome = await outcomeOf({ events }, record, this.#shadowOf);
+    await record.end(outcome).catch(() => this.#unstored.set(record.dir, outcome));
+    if (this.#ended++ % TIDY_EVERY_TURNS === 0)
+      this.#tidying = this.#tidying.then(() => this.#tidy()).catch(() => undefined);
+    return outcome.changes.map((change) => ({ path: this.#roots.spell(change.path), status: statusOf(change) }));
   }
 
-  private async tidy(): Promise<void> {
+  async #tidy(): Promise<void> {
     const limits = { ...LIMITS, ...this.options.limits };
-    await pruneTurns(this.turnsDir, limits);
-    for (const record of await unendedTurns(this.turnsDir)) {
-      if ((await record.journal())?.stoppedAt !== undefined) await this.outcomeIn(record);
+    await pruneTurns(this.#turnsDir, limits);
+    for (const record of await unendedTurns(this.#turnsDir)) {
+      if ((await record.journal())?.stoppedAt !== undefined) await this.#outcomeIn(record);
     }
-    await pruneShadows(this.shadowsDir, limits);
-    const inUse = async () => (await unendedTurns(this.turnsDir)).length > 0;
-    for (const shadow of this.shadows.values()) await shadow.trim(limits.bytes, inUse);
+    await pruneShadows(this.#shadowsDir, limits);
+    const inUse = async () => (await unendedTurns(this.#turnsDir)).length > 0;
+    for (const shadow of this.#shadows.values()) await shadow.trim(limits.bytes, inUse);
   }
 
   /** A turn that was killed is ended here. For one that still runs, this is the outcome so far. */
-  private async outcomeIn(record: TurnRecord): Promise<Outcome | undefined> {
-    const stored = this.unstored.get(record.dir) ?? (await record.outcome());
+  async #outcomeIn(record: TurnRecord): Promise<Outcome | undefined> {
+    const stored = this.#unstored.get(record.dir) ?? (await record.outcome());
     if (stored) return stored;
     const journal = await record.journal();
     if (!journal) return undefined;
     // With its outcome damaged, a turn that did end is treated like one that was killed.
     if (await record.hasEnded()) journal.stoppedAt ??= 0;
     if (journal.stoppedAt !== undefined) await removeDrafts(journal.events);
-    const outcome = await outcomeOf(journal, record, this.shadowOf);
+    const outcome = await outcomeOf(journal, record, this.#shadowOf);
     if (journal.stoppedAt !== undefined) await record.end(outcome).catch(() => undefined);
     return outcome;
   }
 
-  private async pastTurns(turnIds: readonly string[]): Promise<PastTurn[]> {
-    await this.ending;
+  async #pastTurns(turnIds: readonly string[]): Promise<PastTurn[]> {
+    await this.#ending;
     const turns: PastTurn[] = [];
-    for (const record of turnIds.map((id) => this.recordOf(id))) {
-      const outcome = await this.outcomeIn(record);
+    for (const record of turnIds.map((id) => this.#recordOf(id))) {
+      const outcome = await this.#outcomeIn(record);
       if (outcome) turns.push({ record, outcome });
     }
     return turns;
   }
 
-  private historiesIn(turns: readonly PastTurn[], onlyPath?: string): History[] {
+  #historiesIn(turns: readonly PastTurn[], onlyPath?: string): History[] {
     const histories = historiesOf(turns);
     if (onlyPath === undefined) return histories;
     const named = (path: string) => histories.find((history) => history.path === path);
@@ -248,36 +248,36 @@ export class Checkpoints {
     return only ? [only] : [];
   }
 
-  private async stepsOf(
+  async #stepsOf(
     turnIds: readonly string[],
     files?: Files,
     onlyPath?: string,
   ): Promise<{ steps: Step[]; cannotUndo: string[] }> {
-    const turns = await this.pastTurns(turnIds);
+    const turns = await this.#pastTurns(turnIds);
     const cannotUndo = onlyPath === undefined ? limitsOf(turns.map(({ outcome }) => outcome)) : [];
     const missing = turnIds.length - turns.length;
     if (missing > 0)
       cannotUndo.push(`No checkpoint is left for ${plural(missing, 'turn')}: old ones are removed to save space.`);
     const steps: Step[] = [];
-    for (const history of this.historiesIn(turns, onlyPath)) {
+    for (const history of this.#historiesIn(turns, onlyPath)) {
       try {
-        const { version, unsaved = false } = await readContent(history.path, this.reader(files));
+        const { version, unsaved = false } = await readContent(history.path, this.#reader(files));
         if (sameVersion(version, history.before)) continue;
         if (history.before?.type === 'opaque') throw new Error(NO_COPY);
         steps.push({ history, conflict: conflictOf(history, version, unsaved) });
       } catch (error) {
-        cannotUndo.push(`${this.roots.short(history.path)} cannot be restored: ${messageOf(error)}.`);
+        cannotUndo.push(`${this.#roots.short(history.path)} cannot be restored: ${messageOf(error)}.`);
       }
     }
     return { steps, cannotUndo: [...new Set(cannotUndo)] };
   }
 
   /** `buffers` is given if the file has unsaved changes, which only the editor can replace. */
-  private async revert({ path, before, turn }: History, buffers?: Files): Promise<void> {
-    if (!before) return removeFile(path, turn.outcome.startedAt - CLOCK_SLACK_MS, this.roots.real);
+  async #revert({ path, before, turn }: History, buffers?: Files): Promise<void> {
+    if (!before) return removeFile(path, turn.outcome.startedAt - CLOCK_SLACK_MS, this.#roots.real);
     const bytes = await turn.record.content(before.id);
     if (!buffers || before.type === 'link') return putFile(path, before, bytes);
-    await buffers.write(this.roots.spell(path), bytes);
+    await buffers.write(this.#roots.spell(path), bytes);
     await chmod(path, before.mode);
   }
 }

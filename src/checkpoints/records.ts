@@ -71,44 +71,44 @@ export const writePrivate = (file: string, text: string): Promise<void> =>
   writeFileAtomic(file, text, { mode: 0o600, fsync: false });
 
 export class TurnRecord {
-  private readonly journalFile: string;
-  private readonly outcomeFile: string;
+  readonly #journalFile: string;
+  readonly #outcomeFile: string;
 
   constructor(readonly dir: string) {
-    this.journalFile = join(dir, 'journal.jsonl');
-    this.outcomeFile = join(dir, 'outcome.json');
+    this.#journalFile = join(dir, 'journal.jsonl');
+    this.#outcomeFile = join(dir, 'outcome.json');
   }
 
   /** Synchronous, so that the event is on disk, in order, before the change that it announces. */
   append(event: Event): void {
     if (event.type === 'start') mkdirSync(this.dir, { recursive: true, mode: 0o700 });
-    appendFileSync(this.journalFile, `\n${JSON.stringify(event)}`, { mode: 0o600 });
+    appendFileSync(this.#journalFile, `\n${JSON.stringify(event)}`, { mode: 0o600 });
   }
 
   async heartbeat(): Promise<void> {
-    await utimes(this.journalFile, new Date(), new Date());
+    await utimes(this.#journalFile, new Date(), new Date());
   }
 
   /** A torn line is skipped. */
   async journal(): Promise<Journal | undefined> {
-    const text = await readFile(this.journalFile, 'utf8').catch(() => '');
+    const text = await readFile(this.#journalFile, 'utf8').catch(() => '');
     const events = text.split('\n').flatMap((line) => parse(line, Event) ?? []);
     const start = events.findLast((event) => event.type === 'start');
     if (!start) return undefined;
-    const { mtimeMs } = await stat(this.journalFile);
+    const { mtimeMs } = await stat(this.#journalFile);
     return isAlive(start.pid) && Date.now() - mtimeMs < SILENCE_MS ? { events } : { events, stoppedAt: mtimeMs };
   }
 
   async hasEnded(): Promise<boolean> {
-    return (await statOf(this.outcomeFile)) !== undefined;
+    return (await statOf(this.#outcomeFile)) !== undefined;
   }
 
   outcome(): Promise<Outcome | undefined> {
-    return readJson(this.outcomeFile, Outcome);
+    return readJson(this.#outcomeFile, Outcome);
   }
 
   async end(outcome: Outcome): Promise<void> {
-    await writePrivate(this.outcomeFile, JSON.stringify(outcome));
+    await writePrivate(this.#outcomeFile, JSON.stringify(outcome));
   }
 
   async keep(id: string, bytes: Uint8Array): Promise<void> {

@@ -31,28 +31,28 @@ function versionIn({ permissions }: Snapshot, name: string, gitMode: string, id:
 export class Shadow {
   /** True while so many files are being stored that nobody should wait. */
   backlogged = false;
-  private readonly gitDir: string;
-  private queue: Promise<unknown> = Promise.resolve();
-  private refusal?: TooLarge;
+  readonly #gitDir: string;
+  #queue: Promise<unknown> = Promise.resolve();
+  #refusal?: TooLarge;
 
   constructor(
     private readonly root: string,
     private readonly options: { dir: string; launch: Launch; exclude: readonly string[]; signal: AbortSignal },
   ) {
-    this.gitDir = join(options.dir, blobId(Buffer.from(root)).slice(0, 16));
+    this.#gitDir = join(options.dir, blobId(Buffer.from(root)).slice(0, 16));
   }
 
   snapshot(): Promise<Snapshot> {
-    return this.inOrder(async () => {
+    return this.#inOrder(async () => {
       for (let attempt = 1; ; attempt++) {
-        if (this.refusal) throw this.refusal;
+        if (this.#refusal) throw this.#refusal;
         try {
-          return await this.withIndex(this.root, (git, index) => this.take(git, index));
+          return await this.#withIndex(this.root, (git, index) => this.#take(git, index));
         } catch (error) {
           // Git gives up when a file changes under its hands, so a second attempt usually succeeds.
-          if (error instanceof TooLarge) this.refusal = error;
+          if (error instanceof TooLarge) this.#refusal = error;
           else if (attempt === ATTEMPTS) throw error;
-          else if (/index file|corrupt/.test(messageOf(error))) await this.discard();
+          else if (/index file|corrupt/.test(messageOf(error))) await this.#discard();
         } finally {
           this.backlogged = false;
         }
@@ -66,7 +66,7 @@ export class Shadow {
     const raw =
       from.tree === to.tree
         ? ''
-        : await this.withIndex(this.root, (git) => git(['diff-tree', '-r', '-z', from.tree, to.tree]));
+        : await this.#withIndex(this.root, (git) => git(['diff-tree', '-r', '-z', from.tree, to.tree]));
     for (const [, oldMode = '', newMode = '', oldId = '', newId = '', name = ''] of raw.matchAll(
       /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g,
     )) {
@@ -101,7 +101,7 @@ export class Shadow {
   /** Writes each blob to `folder`, under its id. */
   async copyOut(ids: readonly string[], folder: string): Promise<void> {
     if (ids.length === 0) return;
-    await this.withIndex(folder, async (git) => {
+    await this.#withIndex(folder, async (git) => {
       await git(
         ['update-index', '-z', '--index-info'],
         ids.map((id) => `100644 ${id}\t${id}`),
@@ -113,50 +113,50 @@ export class Shadow {
 
   /** Starts afresh once old versions take more than the first snapshot did, plus `slackBytes`. */
   trim(slackBytes: number, inUse: () => Promise<boolean>): Promise<void> {
-    return this.inOrder(async () => {
-      for (const name of await readdir(this.gitDir)) {
+    return this.#inOrder(async () => {
+      for (const name of await readdir(this.#gitDir)) {
         const owner = /^job-(\d+)-/.exec(name)?.[1];
-        if (owner && !isAlive(Number(owner))) await rm(join(this.gitDir, name), { force: true });
+        if (owner && !isAlive(Number(owner))) await rm(join(this.#gitDir, name), { force: true });
       }
-      const counts = await this.withIndex(this.root, (git) => git(['count-objects', '-v']));
+      const counts = await this.#withIndex(this.root, (git) => git(['count-objects', '-v']));
       const bytes = [...counts.matchAll(/^size.*: (\d+)/gm)].reduce((sum, [, kib]) => sum + 1024 * Number(kib), 0);
-      const file = join(this.gitDir, 'first-size');
+      const file = join(this.#gitDir, 'first-size');
       const first = Number(await readFile(file, 'utf8').catch(() => NaN));
       if (Number.isNaN(first)) await writePrivate(file, String(Math.min(bytes, MAX_NEW_BYTES)));
-      else if (bytes > 2 * first + slackBytes && !(await inUse())) await this.discard();
+      else if (bytes > 2 * first + slackBytes && !(await inUse())) await this.#discard();
     });
   }
 
   idle(): Promise<unknown> {
-    return this.queue;
+    return this.#queue;
   }
 
-  private async discard(): Promise<void> {
-    const bin = `${this.gitDir}-${randomUUID()}.old`;
-    await rename(this.gitDir, bin);
+  async #discard(): Promise<void> {
+    const bin = `${this.#gitDir}-${randomUUID()}.old`;
+    await rename(this.#gitDir, bin);
     await rm(bin, { recursive: true, force: true });
   }
 
-  private inOrder<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(job);
-    this.queue = result.catch(() => undefined);
+  #inOrder<T>(job: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(job);
+    this.#queue = result.catch(() => undefined);
     return result;
   }
 
-  private async withIndex<T>(workTree: string, job: (git: Git, index: string) => Promise<T>): Promise<T> {
+  async #withIndex<T>(workTree: string, job: (git: Git, index: string) => Promise<T>): Promise<T> {
     const { launch, signal } = this.options;
     signal.throwIfAborted();
-    await prepareGitDir(this.gitDir);
-    const index = join(this.gitDir, `job-${process.pid}-${randomUUID()}`);
+    await prepareGitDir(this.#gitDir);
+    const index = join(this.#gitDir, `job-${process.pid}-${randomUUID()}`);
     try {
-      return await job(gitAt({ gitDir: this.gitDir, workTree, index, launch, signal }), index);
+      return await job(gitAt({ gitDir: this.#gitDir, workTree, index, launch, signal }), index);
     } finally {
       await rm(index, { force: true });
     }
   }
 
-  private async take(git: Git, index: string): Promise<Snapshot> {
-    const shared = join(this.gitDir, 'index');
+  async #take(git: Git, index: string): Promise<Snapshot> {
+    const shared = join(this.#gitDir, 'index');
     // A link keeps the timestamp, by which git knows which entries are too recent to trust.
     await link(shared, index).catch((error: unknown) => {
       if (codeOf(error) !== 'ENOENT') throw error;
@@ -167,7 +167,7 @@ export class Shadow {
       throw new TooLarge();
     this.backlogged = changed.length > BACKLOG_FILES;
 
-    const permissions = await this.notePermissions(found);
+    const permissions = await this.#notePermissions(found);
     const publish = async () => {
       if (!(await statOf(index))) return;
       await link(index, `${index}-done`);
@@ -187,8 +187,8 @@ export class Shadow {
     return { root: this.root, tree, permissions, opaque, ignored };
   }
 
-  private async notePermissions(found: Scan): Promise<Permissions> {
-    const file = join(this.gitDir, 'permissions.json');
+  async #notePermissions(found: Scan): Promise<Permissions> {
+    const file = join(this.#gitDir, 'permissions.json');
     const known = await readJson(file, Permissions);
     const permissions = updatedPermissions(known, found);
     const text = JSON.stringify(permissions);

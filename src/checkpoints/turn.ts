@@ -46,40 +46,40 @@ function startSnapshot(shadows: readonly Shadow[]): Attempt {
 }
 
 export class RunningTurn implements Turn {
-  private readonly events: Event[] = [];
-  private readonly edits = new Map<string, Promise<void>>();
-  private readonly heartbeat: NodeJS.Timeout;
-  private attempt: Attempt;
-  private covered = false;
-  private commands: Promise<unknown>;
-  private ending?: Promise<ChangedFile[]>;
+  readonly #events: Event[] = [];
+  readonly #edits = new Map<string, Promise<void>>();
+  readonly #heartbeat: NodeJS.Timeout;
+  #attempt: Attempt;
+  #covered = false;
+  #commands: Promise<unknown>;
+  #ending?: Promise<ChangedFile[]>;
 
   constructor(private readonly options: Options) {
-    this.note({ type: 'start', at: Date.now(), pid: process.pid });
-    this.heartbeat = setInterval(() => void options.record.heartbeat().catch(() => undefined), HEARTBEAT_MS).unref();
-    this.attempt = startSnapshot(options.shadows);
-    this.commands = options.previous;
+    this.#note({ type: 'start', at: Date.now(), pid: process.pid });
+    this.#heartbeat = setInterval(() => void options.record.heartbeat().catch(() => undefined), HEARTBEAT_MS).unref();
+    this.#attempt = startSnapshot(options.shadows);
+    this.#commands = options.previous;
   }
 
   async beforeEdit(path: string): Promise<void> {
     await this.options.previous;
     const real = realPath(path);
-    if (!this.edits.has(real)) this.edits.set(real, this.saveEdited(real));
-    await this.edits.get(real);
+    if (!this.#edits.has(real)) this.#edits.set(real, this.#saveEdited(real));
+    await this.#edits.get(real);
   }
 
   async beforeCommand(line: string): Promise<void> {
     const flat = line.trim().replace(/\s+/g, ' ');
     const command = flat.length > COMMAND_CHARS ? `${flat.slice(0, COMMAND_CHARS).toWellFormed()}…` : flat;
-    this.commands = this.commands.then(async () => {
-      if (!this.covered) await this.cover();
-      this.note({ type: 'command', command });
+    this.#commands = this.#commands.then(async () => {
+      if (!this.#covered) await this.#cover();
+      this.#note({ type: 'command', command });
     });
-    await this.commands;
+    await this.#commands;
   }
 
   userSaved(path: string): void {
-    if (!this.ending) this.note({ type: 'userSaved', path: realPath(path) });
+    if (!this.#ending) this.#note({ type: 'userSaved', path: realPath(path) });
   }
 
   /** Keeps `content` as what `path` held before this turn. Unlike the rest, this rejects if it cannot. */
@@ -87,34 +87,34 @@ export class RunningTurn implements Turn {
     if (version && bytes) await this.options.record.keep(version.id, bytes);
     const event: Event = { type: 'edit', path, before: version, unsaved };
     this.options.record.append(event);
-    this.events.push(event);
+    this.#events.push(event);
   }
 
   end(): Promise<ChangedFile[]> {
-    clearInterval(this.heartbeat);
-    return (this.ending ??= this.options.finish(this.events));
+    clearInterval(this.#heartbeat);
+    return (this.#ending ??= this.options.finish(this.#events));
   }
 
-  private async saveEdited(path: string): Promise<void> {
+  async #saveEdited(path: string): Promise<void> {
     try {
       if (isGitData(path)) throw new Error('checkpoints never touch .git');
       await this.keep(path, await readContent(path, this.options.readBuffer));
     } catch (error) {
-      this.note({ type: 'gap', text: `The edit to ${path} cannot be undone: ${messageOf(error)}.` });
+      this.#note({ type: 'gap', text: `The edit to ${path} cannot be undone: ${messageOf(error)}.` });
     }
   }
 
-  private async cover(): Promise<void> {
+  async #cover(): Promise<void> {
     const { shadows, patienceMs } = this.options;
-    if (this.attempt.spoiled && this.attempt.results) this.attempt = startSnapshot(shadows);
-    const { attempt } = this;
+    if (this.#attempt.spoiled && this.#attempt.results) this.#attempt = startSnapshot(shadows);
+    const attempt = this.#attempt;
     const deadline = Date.now() + patienceMs;
     while (!attempt.results && !attempt.spoiled) {
       if (Date.now() >= deadline || shadows.some((shadow) => shadow.backlogged)) attempt.spoiled = true;
       else await Promise.race([attempt.done, setTimeout(POLL_MS)]);
     }
     if (!attempt.results) {
-      this.note({
+      this.#note({
         type: 'gap',
         text: 'Commands ran before the snapshot of this large workspace was ready. Their changes stay.',
       });
@@ -123,18 +123,18 @@ export class RunningTurn implements Turn {
     const snapshots: Snapshot[] = [];
     for (const result of attempt.results) {
       if (result.status === 'fulfilled') snapshots.push(result.value);
-      else this.note({ type: 'gap', text: `What commands changed was not recorded: ${messageOf(result.reason)}.` });
+      else this.#note({ type: 'gap', text: `What commands changed was not recorded: ${messageOf(result.reason)}.` });
     }
-    this.note({ type: 'base', snapshots, takenAt: attempt.takenAt, at: Date.now() });
-    this.covered = true;
+    this.#note({ type: 'base', snapshots, takenAt: attempt.takenAt, at: Date.now() });
+    this.#covered = true;
   }
 
-  private note(event: Event): void {
-    this.events.push(event);
+  #note(event: Event): void {
+    this.#events.push(event);
     try {
       this.options.record.append(event);
     } catch (error) {
-      this.events.push({ type: 'gap', text: `The checkpoint could not be stored: ${messageOf(error)}.` });
+      this.#events.push({ type: 'gap', text: `The checkpoint could not be stored: ${messageOf(error)}.` });
     }
   }
 }

@@ -47,17 +47,17 @@ function prefixesOf({ model, settings, blocks }: Cacheable): Prefix[] {
 }
 
 export class PromptCache {
-  private readonly entries = new Map<string, { lifetime: number; expires: number }>();
+  readonly #entries = new Map<string, { lifetime: number; expires: number }>();
 
   clear(): void {
-    this.entries.clear();
+    this.#entries.clear();
   }
 
   /** Reads and writes the cache for a request that starts at `now`, and says how its prompt is billed. */
   use(request: Cacheable, rules: { now: number; minimum: number; renewsShorter: boolean }): Omit<Billed, 'output'> {
     const { now, minimum, renewsShorter } = rules;
     const live = ({ key }: Prefix) => {
-      const entry = this.entries.get(key);
+      const entry = this.#entries.get(key);
       return entry && entry.expires > now ? entry : undefined;
     };
     const prefixes = prefixesOf(request);
@@ -84,7 +84,7 @@ export class PromptCache {
         written[lifetime === LIFETIME_MS['1h'] ? 'write1h' : 'write5m'] += marker.tokens - covered;
         covered = marker.tokens;
       }
-      this.entries.set(marker.key, { lifetime, expires: now + lifetime });
+      this.#entries.set(marker.key, { lifetime, expires: now + lifetime });
     }
     return { input: totalTokens(request.blocks) - covered, read, ...written };
   }

@@ -29,10 +29,10 @@ export class Messages {
   readonly failures: Failure[] = [];
   readonly cache = new PromptCache();
   /** Each accepted request, by the id of its reply. */
-  private readonly answered = new Map<string, Cacheable>();
-  private previous: Cacheable['blocks'] = [];
+  readonly #answered = new Map<string, Cacheable>();
+  #previous: Cacheable['blocks'] = [];
   /** The ids of the calls that came with thinking. */
-  private readonly thoughtful = new Set<string>();
+  readonly #thoughtful = new Set<string>();
 
   constructor(private readonly options: FakeOptions) {}
 
@@ -48,26 +48,26 @@ export class Messages {
   }
 
   count(json: string, headers: IncomingHttpHeaders): number {
-    const request = this.receive(json, headers);
-    this.read(request);
+    const request = this.#receive(json, headers);
+    this.#read(request);
     if (request.body.max_tokens !== undefined) reject('max_tokens: Extra inputs are not permitted');
     return request.tokens;
   }
 
   /** `authorize` runs once the request is on record, so that a refused key shows there too. */
   async create(json: string, headers: IncomingHttpHeaders, authorize: () => void) {
-    const request = this.receive(json, headers);
+    const request = this.#receive(json, headers);
     this.requests.push(request);
     try {
       authorize();
-      return await this.answer(request);
+      return await this.#answer(request);
     } catch (error) {
       request.rejection = error instanceof Rejection ? error.message : `The script failed: ${String(error)}`;
       throw error;
     }
   }
 
-  private receive(json: string, headers: IncomingHttpHeaders): Recorded {
+  #receive(json: string, headers: IncomingHttpHeaders): Recorded {
     return {
       at: (this.options.now ?? Date.now)(),
       headers,
@@ -91,7 +91,7 @@ export class Messages {
   }
 
   /** Checks a request and fills in its record as far as it is valid. */
-  private read(request: Recorded) {
+  #read(request: Recorded) {
     const { adapt, plain, rejectBetas = [], rejectFields = [], tokenizer = evenTokenizer } = this.options;
     request.body = parseJson(request.json) as Body;
     const sent = adapt?.(request) ?? request;
@@ -102,17 +102,17 @@ export class Messages {
     checkParameters(body, model);
     checkTools(body);
     checkMessages(body, model);
-    if (this.options.rejectMidTurnFold) checkOpenTurn(body, this.thoughtful);
+    if (this.options.rejectMidTurnFold) checkOpenTurn(body, this.#thoughtful);
 
     const { blocks, binding, dropped } = readPrompt(body, model, tokenizer);
     const edits = clearToolUses(body, blocks);
     Object.assign(request, { blocks, dropped, tokens: totalTokens(blocks), purpose: purposeOf(body, blocks) });
-    request.extendsLast = divergence(this.previous, blocks) < 0;
+    request.extendsLast = divergence(this.#previous, blocks) < 0;
     return { body, model, binding, tokenizer, edits };
   }
 
-  private async answer(request: Recorded): Promise<{ message: WireMessage; reply: Reply; request: Recorded }> {
-    const { edits, ...setting } = this.read(request);
+  async #answer(request: Recorded): Promise<{ message: WireMessage; reply: Reply; request: Recorded }> {
+    const { edits, ...setting } = this.#read(request);
     const { body, model } = setting;
     const { plain, renewsShorter = true } = this.options;
     if (body.max_tokens === undefined) reject('max_tokens: Field required');
@@ -124,19 +124,19 @@ export class Messages {
       throw new Rejection(failure);
     }
 
-    const id = `msg_${digest(setting.binding.prefix, this.answered.size)}`;
+    const id = `msg_${digest(setting.binding.prefix, this.#answered.size)}`;
     const blocks = request.blocks.map(({ text, source, ...block }) => block);
     const cacheable = { model: body.model, settings: settingsOf(body, model), blocks };
     const previousId = body.diagnostics?.previous_message_id;
-    const miss = previousId ? missReason(this.answered.get(previousId), cacheable) : undefined;
-    this.answered.set(id, cacheable);
-    this.previous = blocks;
+    const miss = previousId ? missReason(this.#answered.get(previousId), cacheable) : undefined;
+    this.#answered.set(id, cacheable);
+    this.#previous = blocks;
     const minimum = plain ? Infinity : model.cacheMinimum;
     Object.assign(request.usage, this.cache.use(cacheable, { now: request.at, minimum, renewsShorter }));
 
-    const reply = await this.script(request);
+    const reply = await this.#script(request);
     const { content, stop, tokens, thinkingTokens } = generate(reply, { id, ...setting });
-    for (const block of content) if (thinkingTokens && block.type === 'tool_use') this.thoughtful.add(block.id);
+    for (const block of content) if (thinkingTokens && block.type === 'tool_use') this.#thoughtful.add(block.id);
     request.usage.output = tokens;
     request.usd = costOf(model, request.usage);
 
@@ -155,7 +155,7 @@ export class Messages {
     return { request, reply, message };
   }
 
-  private async script(request: Recorded): Promise<Reply> {
+  async #script(request: Recorded): Promise<Reply> {
     if (request.purpose === 'ping') return { stop: 'max_tokens' };
     const { summary = DEFAULT_SUMMARY, respond = 'Done.' } = this.options;
     const script = request.purpose === 'summary' ? summary : (this.scripts.shift() ?? respond);

@@ -84,16 +84,24 @@ class Reader implements Prompt {
   addTool(tool: Tool): void {
     const text = canonical(tool);
     const ttl = ttlOf(tool.cache_control);
-    this.add({ role: 'tools', type: 'tool', tool: tool.name, text, tokens: this.count(text), key: digest(text), ttl });
+    this.#add({
+      role: 'tools',
+      type: 'tool',
+      tool: tool.name,
+      text,
+      tokens: this.#count(text),
+      key: digest(text),
+      ttl,
+    });
   }
 
   addBlock(role: PromptBlock['role'], source: Block, hidden = false): void {
     const parts = partsOf(source);
-    const loaded = parts.map((part) => this.definitionLoadedBy(part)).join('');
+    const loaded = parts.map((part) => this.#definitionLoadedBy(part)).join('');
     const text = textOf(source) + loaded;
-    const tokens = parts.reduce((total, part) => total + mediaTokens(part), this.count(text));
+    const tokens = parts.reduce((total, part) => total + mediaTokens(part), this.#count(text));
     const ttl = parts.map((part) => ('cache_control' in part ? ttlOf(part.cache_control) : undefined)).find(Boolean);
-    this.add(
+    this.#add(
       { role, type: source.type, text, tokens, key: digest(role, canonical(source), loaded), ttl, source },
       hidden,
     );
@@ -101,13 +109,13 @@ class Reader implements Prompt {
 
   addEffort(config: Message['output_config']): void {
     const text = canonical(config);
-    this.add({ role: 'system', type: 'effort', text, tokens: 0, key: digest(text) });
+    this.#add({ role: 'system', type: 'effort', text, tokens: 0, key: digest(text) });
   }
 
   addThinking(source: Extract<Block, { type: 'thinking' }>, path: string, hidden: boolean): void {
     const signed = readSignature(source.signature) ?? reject(`${path}: Invalid \`signature\` in \`thinking\` block`);
     if (signed.text !== digest(source.thinking)) reject(`${path}: \`thinking\` blocks cannot be modified`);
-    const reason = this.mismatch(signed);
+    const reason = this.#mismatch(signed);
     if (reason) {
       const drops = thinkingOf(this.body)?.block_binding?.prefix_mismatch_behavior === 'drop_block';
       if (reason === 'prefix_binding_mismatch' && !drops) {
@@ -128,7 +136,7 @@ class Reader implements Prompt {
     });
   }
 
-  private mismatch(signed: Signed): Transformation['reason'] | undefined {
+  #mismatch(signed: Signed): Transformation['reason'] | undefined {
     if (signed.model !== this.body.model) return 'model_binding_mismatch';
     const { prefix, previous } = this.binding;
     // The oldest blocks may be left out, so the first one present need not follow its predecessor.
@@ -136,17 +144,17 @@ class Reader implements Prompt {
     return fits || !this.model.prefixCheck ? undefined : 'prefix_binding_mismatch';
   }
 
-  private add(block: PromptBlock, hidden = false): void {
+  #add(block: PromptBlock, hidden = false): void {
     this.binding.prefix = digest(this.binding.prefix, block.key);
     if (!hidden) this.blocks.push(block);
   }
 
-  private count(text: string): number {
+  #count(text: string): number {
     return Math.ceil(this.tokenizer(text)) + BLOCK_OVERHEAD;
   }
 
   /** A deferred tool enters the prompt where it is referred to, which is what freezes it. */
-  private definitionLoadedBy(part: Part): string {
+  #definitionLoadedBy(part: Part): string {
     const name = referencedName(part);
     if (name === undefined) return '';
     const tool = this.body.tools.find((candidate) => candidate.name === name);

@@ -41,15 +41,15 @@ export class Connection {
   /** Resolves when the current attempt to connect has succeeded or failed. */
   started: Promise<void>;
   /** Aborted, with the reason, when the current attempt or connection is over. */
-  private life = new AbortController();
-  private closing: Promise<unknown> = Promise.resolve();
-  private closed = false;
+  #life = new AbortController();
+  #closing: Promise<unknown> = Promise.resolve();
+  #closed = false;
 
   constructor(
     readonly config: McpServerConfig,
     private readonly options: ConnectionOptions,
   ) {
-    this.started = this.start();
+    this.started = this.#start();
   }
 
   /** Runs one request. It is never repeated, since the server may have acted on it. */
@@ -57,13 +57,14 @@ export class Connection {
     request: (client: Client, options: RequestOptions) => Promise<T>,
     signal = new AbortController().signal,
   ): Promise<T> {
-    if (this.status.state === 'failed' && !this.closed) {
-      this.life = new AbortController();
-      this.set({ state: 'connecting' });
-      this.started = this.start();
+    if (this.status.state === 'failed' && !this.#closed) {
+      this.#life = new AbortController();
+      this.#set({ state: 'connecting' });
+      this.started = this.#start();
     }
     await untilAborted(signal, this.started);
-    const { status, life } = this;
+    const { status } = this;
+    const life = this.#life;
     if (status.state !== 'ready') throw new Error(messageOf(life.signal.reason));
     const timeout = this.config.timeoutMs ?? CALL_MS;
     try {
@@ -78,22 +79,23 @@ export class Connection {
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    this.life.abort('It was switched off');
+    this.#closed = true;
+    this.#life.abort('It was switched off');
     await this.started;
-    await this.closing;
+    await this.#closing;
   }
 
-  private set(status: Status): void {
+  #set(status: Status): void {
     this.status = status;
-    if (!this.closed) this.options.onChange();
+    if (!this.#closed) this.options.onChange();
   }
 
-  private async start(): Promise<void> {
-    const { life, config } = this;
+  async #start(): Promise<void> {
+    const { config } = this;
+    const life = this.#life;
     const { launch, roots } = this.options;
     const lose = (reason: string) => life.abort(reason);
-    life.signal.addEventListener('abort', () => this.set({ state: 'failed', reason: messageOf(life.signal.reason) }));
+    life.signal.addEventListener('abort', () => this.#set({ state: 'failed', reason: messageOf(life.signal.reason) }));
     const timeout = Number(launch.env.MCP_TIMEOUT) || START_MS;
     let timer: NodeJS.Timeout | undefined;
     try {
@@ -105,18 +107,18 @@ export class Connection {
       timer = setTimeout(() => lose(`It did not start within ${timeout / 1000} s`), timeout);
       const client = new Client({ name: 'strata', version: '1' }, { capabilities: { roots: {} } });
       life.signal.addEventListener('abort', () => {
-        this.closing = Promise.allSettled([this.closing, client.close()]);
+        this.#closing = Promise.allSettled([this.#closing, client.close()]);
       });
 
       client.setRequestHandler('roots/list', () => ({
         roots: roots.map((root) => ({ uri: pathToFileURL(root).href, name: basename(root) })),
       }));
       const read = () => readCatalog(client, config.alwaysLoad, { timeout });
-      this.followLists(client, read);
+      this.#followLists(client, read);
       await untilAborted(life.signal, client.connect(transportFor(config, launch, lose), { timeout }));
       client.onclose = () => lose('It closed the connection');
       this.catalog = await untilAborted(life.signal, read());
-      this.set({ state: 'ready', client });
+      this.#set({ state: 'ready', client });
     } catch (error) {
       lose(reasonOf(error));
     } finally {
@@ -125,7 +127,7 @@ export class Connection {
   }
 
   /** However many notifications arrive, one refresh runs and at most one waits. */
-  private followLists(client: Client, read: () => Promise<Catalog>): void {
+  #followLists(client: Client, read: () => Promise<Catalog>): void {
     let queue = Promise.resolve();
     let waiting = false;
     const refresh = async () => {
@@ -135,7 +137,7 @@ export class Connection {
       const catalog = await read().catch(() => this.catalog);
       if (JSON.stringify(catalog) === JSON.stringify(this.catalog)) return;
       this.catalog = catalog;
-      this.set(this.status);
+      this.#set(this.status);
     };
     for (const kind of ['tools', 'prompts', 'resources'] as const) {
       client.setNotificationHandler(`notifications/${kind}/list_changed`, () => {

@@ -36,48 +36,48 @@ const identityOf = ({ name, transport, timeoutMs, alwaysLoad }: McpServerConfig)
 
 /** Gives out wire names. A name stays with the item that got it first, whatever connects later. */
 class Names {
-  private readonly given = new Map<string, string>();
+  readonly #given = new Map<string, string>();
   readonly owners = new Map<string, { server: string; item: string }>();
 
   of(server: string, item: string): string {
     const key = JSON.stringify([server, item]);
-    const name = this.given.get(key) ?? wireName(server, item, (candidate) => this.owners.has(candidate));
-    this.given.set(key, name);
+    const name = this.#given.get(key) ?? wireName(server, item, (candidate) => this.owners.has(candidate));
+    this.#given.set(key, name);
     this.owners.set(name, { server, item });
     return name;
   }
 }
 
 export class McpHub {
-  private connections: Connection[] = [];
-  private closing: Promise<unknown> = Promise.resolve();
-  private readonly toolNames = new Names();
-  private readonly promptNames = new Names();
+  #connections: Connection[] = [];
+  #closing: Promise<unknown> = Promise.resolve();
+  readonly #toolNames = new Names();
+  readonly #promptNames = new Names();
 
   constructor(private readonly options: ConnectionOptions) {}
 
   /** Starts, restarts and stops servers to match `configs`, and returns at once. */
   sync(configs: readonly McpServerConfig[]): void {
-    const old = this.connections;
-    this.connections = configs
+    const old = this.#connections;
+    this.#connections = configs
       .toSorted(byName)
       .map(
         (config) =>
           old.find((running) => identityOf(running.config) === identityOf(config)) ??
           new Connection(config, this.options),
       );
-    const dropped = old.filter((connection) => !this.connections.includes(connection));
+    const dropped = old.filter((connection) => !this.#connections.includes(connection));
     if (dropped.length > 0)
-      this.closing = Promise.all([this.closing, ...dropped.map((connection) => connection.close())]);
+      this.#closing = Promise.all([this.#closing, ...dropped.map((connection) => connection.close())]);
   }
 
   /** Resolves when no server is connecting any more, or after `ms`. */
   settled(ms: number): Promise<void> {
-    return waitAtMost(ms, Promise.all(this.connections.map(({ started }) => started)));
+    return waitAtMost(ms, Promise.all(this.#connections.map(({ started }) => started)));
   }
 
   servers(): McpServer[] {
-    return this.connections.map(({ config, status, catalog }) => ({
+    return this.#connections.map(({ config, status, catalog }) => ({
       name: config.name,
       state: status.state,
       detail: capped(
@@ -91,11 +91,11 @@ export class McpHub {
 
   /** Sorted by name. A server that has died keeps its tools, and calling one starts it again. */
   tools(): McpTool[] {
-    return this.connections
+    return this.#connections
       .flatMap(({ config: { name: server }, catalog }) =>
         catalog.tools.map(({ schema, readOnly }) => ({
           server,
-          schema: { ...schema, name: this.toolNames.of(server, schema.name) },
+          schema: { ...schema, name: this.#toolNames.of(server, schema.name) },
           readOnly,
         })),
       )
@@ -105,9 +105,9 @@ export class McpHub {
   /** Never rejects. */
   async call(name: string, input: unknown, signal: AbortSignal): Promise<{ content: ResultBlock[]; isError: boolean }> {
     try {
-      const { connection, item } = this.resolve(
+      const { connection, item } = this.#resolve(
         name,
-        this.toolNames,
+        this.#toolNames,
         this.tools().map(({ schema }) => schema),
       );
       const params = { name: item, arguments: (input ?? {}) as Record<string, unknown> };
@@ -124,14 +124,14 @@ export class McpHub {
   }
 
   prompts(): McpPrompt[] {
-    return this.connections.flatMap(({ config: { name: server }, catalog }) =>
-      catalog.prompts.map((prompt) => ({ ...prompt, server, name: this.promptNames.of(server, prompt.name) })),
+    return this.#connections.flatMap(({ config: { name: server }, catalog }) =>
+      catalog.prompts.map((prompt) => ({ ...prompt, server, name: this.#promptNames.of(server, prompt.name) })),
     );
   }
 
   /** `args` is what follows the slash command: a word or quoted phrase for each argument, and the rest for the last. Rejects with a message for the user. */
   async getPrompt(name: string, args: string, signal?: AbortSignal): Promise<Block[]> {
-    const { connection, item } = this.resolve(name, this.promptNames, this.prompts());
+    const { connection, item } = this.#resolve(name, this.#promptNames, this.prompts());
     const params = {
       name: item,
       arguments: argumentsOf(this.prompts().find((prompt) => prompt.name === name)?.arguments ?? [], args),
@@ -141,7 +141,7 @@ export class McpHub {
   }
 
   resources(): McpResource[] {
-    return this.connections.flatMap(({ config, catalog }) =>
+    return this.#connections.flatMap(({ config, catalog }) =>
       catalog.resources.map((resource) => ({ ...resource, server: config.name })),
     );
   }
@@ -149,31 +149,27 @@ export class McpHub {
   /** Rejects with a message for the user. */
   async readResource(server: string, uri: string, signal?: AbortSignal): Promise<Block[]> {
     return resourceBlocks(
-      await this.connectionTo(server).use((client, options) => client.readResource({ uri }, options), signal),
+      await this.#connectionTo(server).use((client, options) => client.readResource({ uri }, options), signal),
     );
   }
 
   /** Resolves when every server process has ended. */
   async close(): Promise<void> {
     this.sync([]);
-    await this.closing;
+    await this.#closing;
   }
 
-  private connectionTo(server: string): Connection {
-    const connection = this.connections.find(({ config }) => config.name === server);
+  #connectionTo(server: string): Connection {
+    const connection = this.#connections.find(({ config }) => config.name === server);
     if (!connection) throw new Error(`The MCP server ${server} is not running.`);
     return connection;
   }
 
-  private resolve(
-    name: string,
-    names: Names,
-    offered: readonly { name: string }[],
-  ): { connection: Connection; item: string } {
+  #resolve(name: string, names: Names, offered: readonly { name: string }[]): { connection: Connection; item: string } {
     const owner = names.owners.get(name);
     if (!owner || !offered.some((item) => item.name === name))
       throw new Error(`No connected server offers ${name} now.`);
-    return { connection: this.connectionTo(owner.server), item: owner.item };
+    return { connection: this.#connectionTo(owner.server), item: owner.item };
   }
 }
 

@@ -25,8 +25,8 @@ const STDERR_CHARS = 400;
 class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  private child?: ChildProcessWithoutNullStreams;
-  private exited: Promise<unknown> = Promise.resolve();
+  #child?: ChildProcessWithoutNullStreams;
+  #exited: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly command: Command,
@@ -35,7 +35,7 @@ class ProcessTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const child = (this.child = spawnTree(this.command, this.launch));
+    const child = (this.#child = spawnTree(this.command, this.launch));
     const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
     let stderr = '';
     child.stdin.on('error', () => undefined);
@@ -46,11 +46,11 @@ class ProcessTransport implements Transport {
       } catch {
         this.onLost(TOO_LARGE);
       }
-      this.deliver(buffer);
+      this.#deliver(buffer);
     });
     await once(child, 'spawn');
     const drained = once(child, 'close').catch(() => undefined);
-    this.exited = once(child, 'exit').then(async () => {
+    this.#exited = once(child, 'exit').then(async () => {
       killTree(child.pid, this.launch.platform);
       // A descendant that left the process group may hold the pipes open for ever.
       await Promise.race([drained, setTimeout(GRACE_MS, undefined, { ref: false })]);
@@ -62,18 +62,19 @@ class ProcessTransport implements Transport {
   }
 
   send(message: JSONRPCMessage): Promise<void> {
-    this.child?.stdin.write(serializeMessage(message));
+    this.#child?.stdin.write(serializeMessage(message));
     return Promise.resolve();
   }
 
   async close(): Promise<void> {
-    this.child?.stdin.end();
-    await Promise.race([this.exited, setTimeout(GRACE_MS)]);
-    if (this.child?.exitCode === null && this.child.signalCode === null) killTree(this.child.pid, this.launch.platform);
-    await this.exited;
+    this.#child?.stdin.end();
+    await Promise.race([this.#exited, setTimeout(GRACE_MS)]);
+    if (this.#child?.exitCode === null && this.#child.signalCode === null)
+      killTree(this.#child.pid, this.launch.platform);
+    await this.#exited;
   }
 
-  private deliver(buffer: ReadBuffer): void {
+  #deliver(buffer: ReadBuffer): void {
     for (;;) {
       try {
         const message = buffer.readMessage();

@@ -26,8 +26,8 @@ export class Catalog {
   readonly units: Unit[] = [];
   /** The sources that every context starts with, by real path. */
   readonly start = new Map<string, Source>();
-  private readonly nested = new Map<string, Nested>();
-  private readonly roots: { root: string; spelling: string }[];
+  readonly #nested = new Map<string, Nested>();
+  readonly #roots: { root: string; spelling: string }[];
 
   constructor(
     readonly disk: Disk,
@@ -37,12 +37,12 @@ export class Catalog {
     const spellings = disk.place.roots.flatMap((root) =>
       [...new Set([root, realPath(root)])].map((spelling) => ({ root, spelling })),
     );
-    this.roots = spellings.sort((a, b) => b.spelling.length - a.spelling.length);
+    this.#roots = spellings.sort((a, b) => b.spelling.length - a.spelling.length);
   }
 
   async load(): Promise<void> {
     const { place } = this.disk;
-    for (const unit of await collectInSlices(this.readStartFolders())) {
+    for (const unit of await collectInSlices(this.#readStartFolders())) {
       this.units.push(unit);
       const { folder } = unit;
       if (unit.patterns ?? unit.label) continue;
@@ -57,7 +57,7 @@ export class Catalog {
   locate(file: string): { root: string; path: string } | undefined {
     const { place } = this.disk;
     const find = (path: string) => {
-      for (const { root, spelling } of this.roots) {
+      for (const { root, spelling } of this.#roots) {
         const way = within(place, spelling, path);
         if (way !== undefined) return { root, path: pathsOf(place).join(root, way) };
       }
@@ -74,16 +74,18 @@ export class Catalog {
     const folders = lineage(place, pathsOf(place).dirname(found.path)).slice(lineage(place, found.root).length);
     const config = folders.findIndex((folder) => pathsOf(place).basename(folder) === '.claude');
     // A `.claude` folder's files are read with its parent's, but the worktrees kept in it are folders like any other.
-    return folders.filter((_, at) => config < 0 || at < config || at > config + 1).map((each) => this.readNested(each));
+    return folders
+      .filter((_, at) => config < 0 || at < config || at > config + 1)
+      .map((each) => this.#readNested(each));
   }
 
   /** With those of the nested folders looked into so far. */
   allUnits(): Unit[] {
-    return [...this.units, ...[...this.nested.values()].flatMap(({ units }) => units)];
+    return [...this.units, ...[...this.#nested.values()].flatMap(({ units }) => units)];
   }
 
   allDisks(): Disk[] {
-    return [this.disk, ...[...this.nested.values()].map(({ disk }) => disk)];
+    return [this.disk, ...[...this.#nested.values()].map(({ disk }) => disk)];
   }
 
   /** A unit's sources, but for those that every context has anyway. */
@@ -95,7 +97,7 @@ export class Catalog {
       .map(([identity, source]) => [identity, evident ? source : { ...source, appliesTo: folder }]);
   }
 
-  private *readStartFolders(): Generator<Unit> {
+  *#readStartFolders(): Generator<Unit> {
     const { disk, gate, mode } = this;
     const { place } = disk;
     const reader = { disk, gate };
@@ -106,7 +108,7 @@ export class Catalog {
     const done = new Set<string>();
     for (const root of place.roots) {
       const folders = lineage(place, root);
-      const withAgentsMd = this.wantsAgentsMd(disk, folders);
+      const withAgentsMd = this.#wantsAgentsMd(disk, folders);
       for (const folder of folders) {
         if (!done.has(folder)) yield* readProjectFolder(reader, folder, withAgentsMd);
         done.add(folder);
@@ -114,17 +116,17 @@ export class Catalog {
     }
   }
 
-  private wantsAgentsMd(disk: Disk, folders: string[]): boolean {
+  #wantsAgentsMd(disk: Disk, folders: string[]): boolean {
     if (this.mode !== 'claude-md-or-agents-md') return this.mode === 'claude-md-and-agents-md';
     return !folders.some((folder) => hasClaudeMd({ disk, gate: this.gate }, folder));
   }
 
-  private readNested(folder: string): Nested {
-    const known = this.nested.get(folder);
+  #readNested(folder: string): Nested {
+    const known = this.#nested.get(folder);
     if (known?.disk.isCurrent()) return known;
     const disk = new Disk(this.disk.place);
-    const units = [...readProjectFolder({ disk, gate: this.gate }, folder, this.wantsAgentsMd(disk, [folder]))];
-    this.nested.set(folder, { disk, units });
+    const units = [...readProjectFolder({ disk, gate: this.gate }, folder, this.#wantsAgentsMd(disk, [folder]))];
+    this.#nested.set(folder, { disk, units });
     return { disk, units };
   }
 }

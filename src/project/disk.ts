@@ -52,34 +52,34 @@ export class Disk {
   }
 
   isFile(path: string): boolean {
-    const found = this.look(path);
+    const found = this.#look(path);
     return typeof found === 'object' && found.isFile();
   }
 
   /** Undefined for a file that is missing, and for one that cannot be read, which is also reported. */
   read(path: string): string | undefined {
     const text = this.readAny(path, MAX_MARKDOWN_BYTES);
-    return text && this.attempt(path, () => refuseBinary(path, text));
+    return text && this.#attempt(path, () => refuseBinary(path, text));
   }
 
   /** Binary data too: a settings file that a crash has padded with zeros still holds its deny rules. */
   readAny(path: string, maxBytes = MAX_SETTINGS_BYTES): string | undefined {
-    if (this.look(path) === undefined) return undefined;
-    return this.attempt(path, () => readTextSync(path, maxBytes));
+    if (this.#look(path) === undefined) return undefined;
+    return this.#attempt(path, () => readTextSync(path, maxBytes));
   }
 
   /** The paths in a folder, sorted the same way on every machine. */
   list(folder: string): string[] {
-    const found = this.look(folder);
+    const found = this.#look(folder);
     if (found === undefined || (typeof found === 'object' && !found.isDirectory())) return [];
     this.listed.add(folder);
-    const names = this.attempt(folder, () => readdirSync(folder)) ?? [];
+    const names = this.#attempt(folder, () => readdirSync(folder)) ?? [];
     return names.sort().map((name) => pathsOf(this.place).join(folder, name));
   }
 
   /** The Markdown files below a folder. Links are followed into each folder once, if `mayEnter` agrees. */
   *markdownBelow(top: string, mayEnter: (folder: string) => boolean): Generator<string> {
-    if (this.look(top) === undefined) return;
+    if (this.#look(top) === undefined) return;
     const folders = [top];
     const entered = new Set<string>();
     let entries = 0;
@@ -93,7 +93,7 @@ export class Disk {
           this.report(top, { span: TOP, severity: 'error', message });
           return;
         }
-        const found = this.look(path);
+        const found = this.#look(path);
         if (typeof found === 'object' && found.isDirectory()) {
           if (!NEVER_WALKED.has(pathsOf(this.place).basename(path))) folders.push(path);
         } else if (found === undefined && !pathsOf(this.place).basename(path).startsWith('.')) {
@@ -107,13 +107,13 @@ export class Disk {
     return [...this.stamps].every(([path, stamp]) => stampOf(path) === stamp);
   }
 
-  private look(path: string): ReturnType<typeof inspect> {
+  #look(path: string): ReturnType<typeof inspect> {
     const found = inspect(path);
     if (!this.stamps.has(path)) this.stamps.set(path, stampFrom(found));
     return found;
   }
 
-  private attempt<T>(path: string, action: () => T): T | undefined {
+  #attempt<T>(path: string, action: () => T): T | undefined {
     try {
       return action();
     } catch (error) {

@@ -16,9 +16,9 @@ export interface Exclusion {
 export const isProjects = (scope: Scope): boolean => scope === 'project' || scope === 'local';
 
 export class Gate {
-  private readonly open: string[];
-  private readonly excludedForProject: Pattern[];
-  private readonly excludedForUser: Pattern[];
+  readonly #open: string[];
+  readonly #excludedForProject: Pattern[];
+  readonly #excludedForUser: Pattern[];
 
   constructor(
     private readonly place: Place,
@@ -26,18 +26,18 @@ export class Gate {
     exclusions: Exclusion[],
     approved: readonly string[],
   ) {
-    this.open = [...place.roots.map(realPath), ...approved];
+    this.#open = [...place.roots.map(realPath), ...approved];
     const compile = (list: Exclusion[]) => {
       const globs = list.map(({ glob }) => (glob.startsWith('~/') ? resolveFrom(place, place.home, glob) : glob));
       return compilePatterns(globs, place).usable;
     };
-    this.excludedForProject = compile(exclusions);
-    this.excludedForUser = compile(exclusions.filter(({ projectOnly }) => !projectOnly));
+    this.#excludedForProject = compile(exclusions);
+    this.#excludedForUser = compile(exclusions.filter(({ projectOnly }) => !projectOnly));
   }
 
   /** By its own path or its target's, absolute or from the workspace. */
   excludes(path: string, scope: Scope): boolean {
-    const patterns = isProjects(scope) ? this.excludedForProject : this.excludedForUser;
+    const patterns = isProjects(scope) ? this.#excludedForProject : this.#excludedForUser;
     if (scope === 'managed' || patterns.length === 0) return false;
     const spellings = [path, realPath(path)].flatMap((each) => [
       each.replaceAll(pathsOf(this.place).sep, '/').replace(/^\/+/, ''),
@@ -61,7 +61,7 @@ export class Gate {
       return false;
     };
     if (this.denies(path)) return refuse('a Read deny rule covers it');
-    if (!isProjects(scope) || this.open.some((folder) => isInside(place, folder, real))) return true;
+    if (!isProjects(scope) || this.#open.some((folder) => isInside(place, folder, real))) return true;
     disk.unapproved.add(real);
     return refuse('it lies outside the workspace and needs your approval');
   }

@@ -42,8 +42,8 @@ export function parseJson(text: string): Parsed {
 export class JsonFile {
   readonly tree: Node | undefined;
   readonly fault: Parsed['fault'];
-  private readonly members = new Map<Node, Map<string, Node[]>>();
-  private reported = 0;
+  readonly #members = new Map<Node, Map<string, Node[]>>();
+  #reported = 0;
 
   constructor(
     private readonly disk: Disk,
@@ -55,14 +55,14 @@ export class JsonFile {
 
   /** Every value at a path of keys. There are several when a key is repeated, as happens after a paste or a merge. */
   nodes(...keys: string[]): Node[] {
-    const childrenAt = (nodes: Node[], key: string) => nodes.flatMap((node) => this.membersOf(node).get(key) ?? []);
+    const childrenAt = (nodes: Node[], key: string) => nodes.flatMap((node) => this.#membersOf(node).get(key) ?? []);
     return keys.reduce(childrenAt, this.tree ? [this.tree] : []);
   }
 
   /** The last value at a path. One of the wrong type is reported. */
   get<T>(schema: z.ZodType<T>, ...keys: string[]): T | undefined {
     const node = this.nodes(...keys).at(-1);
-    return node && this.check(schema, node, keys.join('.'));
+    return node && this.#check(schema, node, keys.join('.'));
   }
 
   /** The items of every list at a path. A lone value counts as a list of one. */
@@ -71,12 +71,12 @@ export class JsonFile {
     const items = this.nodes(...keys).flatMap((node) => (node.type === 'array' ? childrenOf(node) : [node]));
     const [excess] = items.splice(MAX_ITEMS);
     if (excess) this.report(excess, 'error', `Only the first ${MAX_ITEMS} items of "${name}" are read.`);
-    return items.flatMap((node) => this.check(schema, node, name) ?? []);
+    return items.flatMap((node) => this.#check(schema, node, name) ?? []);
   }
 
   /** The keys of the objects at a path. */
   keys(...keys: string[]): string[] {
-    return [...new Set(this.nodes(...keys).flatMap((node) => [...this.membersOf(node).keys()]))];
+    return [...new Set(this.nodes(...keys).flatMap((node) => [...this.#membersOf(node).keys()]))];
   }
 
   spanOf(node: Node | undefined): Span {
@@ -89,12 +89,12 @@ export class JsonFile {
   }
 
   report(node: Node | undefined, severity: Finding['severity'], message: string, fix?: () => Finding['fix']): void {
-    if (++this.reported > MAX_FINDINGS) return;
+    if (++this.#reported > MAX_FINDINGS) return;
     this.disk.report(this.path, { span: this.spanOf(node), severity, message, fix: fix?.() });
   }
 
-  private membersOf(node: Node): Map<string, Node[]> {
-    const known = this.members.get(node);
+  #membersOf(node: Node): Map<string, Node[]> {
+    const known = this.#members.get(node);
     if (known) return known;
     const members = new Map<string, Node[]>();
     for (const [name, value] of node.type === 'object' ? childrenOf(node).map(childrenOf) : []) {
@@ -102,11 +102,11 @@ export class JsonFile {
       if (value) values.push(value);
       members.set(String(name?.value), values);
     }
-    this.members.set(node, members);
+    this.#members.set(node, members);
     return members;
   }
 
-  private check<T>(schema: z.ZodType<T>, node: Node, name: string): T | undefined {
+  #check<T>(schema: z.ZodType<T>, node: Node, name: string): T | undefined {
     if (node.type === 'null') return undefined;
     const { data, error } = schema.safeParse(getNodeValue(node));
     const [issue] = error?.issues ?? [];

@@ -61,51 +61,51 @@ export interface ProjectWatcher {
 }
 
 class Watcher implements ProjectWatcher {
-  private project: Project | undefined;
-  private stamps = new Map<string, string>();
-  private listed: string[] = [];
+  #project: Project | undefined;
+  #stamps = new Map<string, string>();
+  #listed: string[] = [];
   /** By a key that holds all that a watcher was set up with. */
-  private readonly watchers = new Map<string, FSWatcher>();
-  private timer: NodeJS.Timeout | undefined;
-  private polling = false;
-  private closed = false;
+  readonly #watchers = new Map<string, FSWatcher>();
+  #timer: NodeJS.Timeout | undefined;
+  #polling = false;
+  #closed = false;
 
   constructor(private readonly onChange: () => void) {}
 
   update(project: Project, lazy: readonly string[]): void {
-    if (this.closed) return;
+    if (this.#closed) return;
     const { catalog } = project;
     const nested = lazy.filter((path) => !catalog.disk.stamps.has(path)).flatMap((path) => catalog.nestedAbove(path));
     const disks = [catalog.disk, ...new Set(nested.map(({ disk }) => disk))];
     const stamps = new Map(disks.flatMap((disk) => [...disk.stamps]));
     for (const path of lazy) if (!stamps.has(path)) stamps.set(path, stampOf(path));
     // What was already announced for this project is not announced again.
-    if (project === this.project)
-      for (const [path, stamp] of this.stamps) if (stamps.has(path)) stamps.set(path, stamp);
-    [this.project, this.stamps, this.listed] = [project, stamps, disks.flatMap((disk) => [...disk.listed])];
-    this.arm();
-    this.hint();
+    if (project === this.#project)
+      for (const [path, stamp] of this.#stamps) if (stamps.has(path)) stamps.set(path, stamp);
+    [this.#project, this.#stamps, this.#listed] = [project, stamps, disks.flatMap((disk) => [...disk.listed])];
+    this.#arm();
+    this.#hint();
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    clearTimeout(this.timer);
-    await Promise.allSettled([...this.watchers.values()].map((watcher) => watcher.close()));
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await Promise.allSettled([...this.#watchers.values()].map((watcher) => watcher.close()));
   }
 
-  private arm(): void {
-    const outdated = new Map(this.watchers);
-    for (const [dir, { identity, names }] of foldersFor(this.stamps.keys(), this.listed)) {
+  #arm(): void {
+    const outdated = new Map(this.#watchers);
+    for (const [dir, { identity, names }] of foldersFor(this.#stamps.keys(), this.#listed)) {
       const key = JSON.stringify([dir, identity, names.has(EVERY_NAME) || [...names].sort()]);
-      if (!outdated.delete(key)) this.watchers.set(key, this.watchFolder(dir, names));
+      if (!outdated.delete(key)) this.#watchers.set(key, this.#watchFolder(dir, names));
     }
     for (const [key, watcher] of outdated) {
-      this.watchers.delete(key);
+      this.#watchers.delete(key);
       watcher.close().catch(() => undefined);
     }
   }
 
-  private watchFolder(dir: string, names: Set<string>): FSWatcher {
+  #watchFolder(dir: string, names: Set<string>): FSWatcher {
     const ignored = (path: string) =>
       resolve(path) !== dir && !names.has(EVERY_NAME) && !names.has(basename(path).toLowerCase());
     const options = {
@@ -116,26 +116,26 @@ class Watcher implements ProjectWatcher {
       ignorePermissionErrors: true,
     };
     return watch(dir, { ...options, ignored })
-      .on('all', () => this.hint())
-      .on('ready', () => this.hint())
+      .on('all', () => this.#hint())
+      .on('ready', () => this.#hint())
       .on('error', () => {
-        this.polling = true;
-        this.hint();
+        this.#polling = true;
+        this.#hint();
       });
   }
 
-  private hint(delay = SETTLE_MS): void {
-    if (!this.closed) this.timer ??= setTimeout(() => this.check(), delay);
+  #hint(delay = SETTLE_MS): void {
+    if (!this.#closed) this.#timer ??= setTimeout(() => this.#check(), delay);
   }
 
-  private check(): void {
-    this.timer = undefined;
+  #check(): void {
+    this.#timer = undefined;
     // A new folder on the way to a file changes no stamp, but has to be watched from now on.
-    this.arm();
-    const before = this.stamps;
-    this.stamps = new Map([...before.keys()].map((path) => [path, stampOf(path)]));
-    if (this.polling) this.hint(POLL_MS);
-    if ([...before].some(([path, stamp]) => this.stamps.get(path) !== stamp)) this.onChange();
+    this.#arm();
+    const before = this.#stamps;
+    this.#stamps = new Map([...before.keys()].map((path) => [path, stampOf(path)]));
+    if (this.#polling) this.#hint(POLL_MS);
+    if ([...before].some(([path, stamp]) => this.#stamps.get(path) !== stamp)) this.onChange();
   }
 }
 

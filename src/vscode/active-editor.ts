@@ -29,21 +29,21 @@ export function describeEditor({ document, selection }: vscode.TextEditor): Acti
 }
 
 export class LastEditor {
-  private editor?: vscode.TextEditor;
+  #editor?: vscode.TextEditor;
 
   current(): ActiveEditor | undefined {
-    return this.editor && hasTab(this.editor.document.uri) ? describeEditor(this.editor) : undefined;
+    return this.#editor && hasTab(this.#editor.document.uri) ? describeEditor(this.#editor) : undefined;
   }
 
   watch(onChange: () => void): vscode.Disposable {
-    this.follow(vscode.window.activeTextEditor);
+    this.#follow(vscode.window.activeTextEditor);
     return vscode.Disposable.from(
       vscode.window.onDidChangeActiveTextEditor((editor) => {
-        this.follow(editor);
+        this.#follow(editor);
         onChange();
       }),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
-        if (textEditor === this.editor) onChange();
+        if (textEditor === this.#editor) onChange();
       }),
       vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
         if (opened.length || closed.length) onChange();
@@ -51,7 +51,7 @@ export class LastEditor {
     );
   }
 
-  private follow(editor: vscode.TextEditor | undefined): void {
-    if (editor?.document.uri.scheme === 'file') this.editor = editor;
+  #follow(editor: vscode.TextEditor | undefined): void {
+    if (editor?.document.uri.scheme === 'file') this.#editor = editor;
   }
 }

@@ -44,7 +44,7 @@ async function saveAsTyped(document: vscode.TextDocument): Promise<void> {
 }
 
 export class Buffers implements Files {
-  private readonly saving = new Set<vscode.TextDocument>();
+  readonly #saving = new Set<vscode.TextDocument>();
 
   async read(path: string): Promise<Uint8Array> {
     const disk = await diskFiles.read(path);
@@ -55,8 +55,8 @@ export class Buffers implements Files {
   async write(path: string, bytes: Uint8Array): Promise<void> {
     const open = await documentOf(path, () => true);
     if (open?.isDirty) {
-      this.saving.add(open);
-      await saveAsTyped(open).finally(() => this.saving.delete(open));
+      this.#saving.add(open);
+      await saveAsTyped(open).finally(() => this.#saving.delete(open));
     }
     // Loading a closed file gives it an undo history. A new or binary file has none to give.
     if (!open) await vscode.workspace.openTextDocument(path).then(undefined, () => undefined);
@@ -68,7 +68,7 @@ export class Buffers implements Files {
   /** Leaves out the saves that `write` makes. */
   onUserSave(listener: (path: string) => void): vscode.Disposable {
     return vscode.workspace.onDidSaveTextDocument((document) => {
-      if (document.uri.scheme === 'file' && !this.saving.has(document)) listener(document.uri.fsPath);
+      if (document.uri.scheme === 'file' && !this.#saving.has(document)) listener(document.uri.fsPath);
     });
   }
 }

@@ -16,18 +16,18 @@ const ENDPOINTS = [
 
 export class Connection {
   /** Secret storage is a round trip away, and the agent asks before every request. */
-  private key?: Thenable<string | undefined>;
+  #key?: Thenable<string | undefined>;
 
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
   async endpoint(): Promise<Endpoint | undefined> {
-    const key = await (this.key ??= this.secrets.get(SECRET));
+    const key = await (this.#key ??= this.secrets.get(SECRET));
     return endpointOf(key ?? process.env.ANTHROPIC_API_KEY, settings().baseUrl ?? process.env.ANTHROPIC_BASE_URL);
   }
 
   onKeyChange(listener: () => void): vscode.Disposable {
     return this.secrets.onDidChange(() => {
-      this.key = undefined;
+      this.#key = undefined;
       listener();
     });
   }
@@ -45,7 +45,7 @@ export class Connection {
     const key = typed?.trim();
     if (!key) return false;
     await this.secrets.store(SECRET, key);
-    this.key = undefined;
+    this.#key = undefined;
     return true;
   }
 

@@ -12,10 +12,10 @@ const askIdOf = ({ input }: vscode.Tab) =>
   input instanceof vscode.TabInputTextDiff && input.modified.scheme === EDIT_SCHEME ? input.modified.query : undefined;
 
 export class EditDiffs {
-  private shown?: string;
-  private typedAt = 0;
+  #shown?: string;
+  #typedAt = 0;
   /** Tabs open and close in order, even when an edit is answered before its diff is up. */
-  private queue = Promise.resolve();
+  #queue = Promise.resolve();
 
   constructor(
     private readonly session: Session,
@@ -24,14 +24,14 @@ export class EditDiffs {
 
   watch(): vscode.Disposable {
     // A reload restores the tab of an edit that nothing waits for any more.
-    this.follow(undefined);
+    this.#follow(undefined);
     return vscode.Disposable.from(
       this.session.onState(({ asks }) => {
         const next = asks.find((ask) => ask.kind === 'tool' && ask.edit)?.id;
-        if (next !== this.shown) this.follow(next);
+        if (next !== this.#shown) this.#follow(next);
       }),
       vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
-        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.typedAt = Date.now();
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.#typedAt = Date.now();
       }),
     );
   }
@@ -52,18 +52,18 @@ export class EditDiffs {
     if (askId) this.session.agent.answer(askId, { accept });
   }
 
-  private follow(askId: string | undefined): void {
-    this.shown = askId;
-    this.queue = this.queue.then(() => this.replace(askId)).catch(reportError);
+  #follow(askId: string | undefined): void {
+    this.#shown = askId;
+    this.#queue = this.#queue.then(() => this.#replace(askId)).catch(reportError);
   }
 
-  private async replace(askId: string | undefined): Promise<void> {
+  async #replace(askId: string | undefined): Promise<void> {
     const { asks } = this.session.agent.state();
     const answered = vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)
       .filter((tab) => askIdOf(tab) && !asks.some(({ id }) => id === askIdOf(tab)));
     if (answered.length) await vscode.window.tabGroups.close(answered, true);
-    const viewColumn = Date.now() - this.typedAt < TYPING_MS ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    const viewColumn = Date.now() - this.#typedAt < TYPING_MS ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
     if (askId) await this.show(askId, { preserveFocus: true, viewColumn });
   }
 }

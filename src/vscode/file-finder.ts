@@ -28,12 +28,12 @@ export function rankFiles(files: readonly string[], query: string): string[] {
 }
 
 export class FileFinder {
-  private listing?: { root: string; at: number; files: Promise<string[]> };
+  #listing?: { root: string; at: number; files: Promise<string[]> };
 
   async find(ripgrep: string, root: string, query: string): Promise<string[]> {
-    if (this.listing?.root !== root || Date.now() - this.listing.at > FRESH_MS) {
-      this.listing = { root, at: Date.now(), files: listFiles(ripgrep, root) };
+    if (this.#listing?.root !== root || Date.now() - this.#listing.at > FRESH_MS) {
+      this.#listing = { root, at: Date.now(), files: listFiles(ripgrep, root) };
     }
-    return rankFiles(await this.listing.files, query);
+    return rankFiles(await this.#listing.files, query);
   }
 }

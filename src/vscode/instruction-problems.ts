@@ -20,17 +20,17 @@ function diagnosticOf({ span, message, severity }: Problem): vscode.Diagnostic {
 }
 
 export class InstructionProblems implements vscode.CodeActionProvider {
-  private readonly collection = vscode.languages.createDiagnosticCollection('strata');
-  private problems: Problem[] = [];
-  private checked?: { project: Project; withPatterns: boolean };
+  readonly #collection = vscode.languages.createDiagnosticCollection('strata');
+  #problems: Problem[] = [];
+  #checked?: { project: Project; withPatterns: boolean };
 
   constructor(private readonly session: Session) {}
 
   watch(): vscode.Disposable {
-    const refresh = () => void this.refresh().catch(reportError);
+    const refresh = () => void this.#refresh().catch(reportError);
     refresh();
     return vscode.Disposable.from(
-      this.collection,
+      this.#collection,
       this.session.onState(refresh),
       vscode.window.onDidChangeVisibleTextEditors(refresh),
       vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, this, {
@@ -42,7 +42,7 @@ export class InstructionProblems implements vscode.CodeActionProvider {
   provideCodeActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
     // The spans are those of the file on disk.
     if (document.isDirty) return [];
-    return this.problems.flatMap((problem) => {
+    return this.#problems.flatMap((problem) => {
       const { path, span, fix } = problem;
       if (!fix || path !== document.fileName || range.end.line < span.line || range.start.line > span.endLine)
         return [];
@@ -56,23 +56,23 @@ export class InstructionProblems implements vscode.CodeActionProvider {
     });
   }
 
-  private async refresh(): Promise<void> {
+  async #refresh(): Promise<void> {
     const project = this.session.agent.project();
     // Checking patterns walks the workspace, so it waits until someone looks at a scoped rule.
     const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document.fileName));
     const withPatterns = project.rules.some(({ path, patterns }) => patterns.length > 0 && visible.has(path));
-    if (this.checked?.project === project && this.checked.withPatterns === withPatterns) return;
+    if (this.#checked?.project === project && this.#checked.withPatterns === withPatterns) return;
 
-    const checked = (this.checked = { project, withPatterns });
-    const unmatched = withPatterns ? await unmatchedPatterns(project, await this.filesOf(project)) : [];
-    if (this.checked !== checked) return;
-    this.problems = [...project.problems, ...unmatched];
-    this.collection.clear();
-    this.collection.set(this.problems.map((problem) => [vscode.Uri.file(problem.path), [diagnosticOf(problem)]]));
+    const checked = (this.#checked = { project, withPatterns });
+    const unmatched = withPatterns ? await unmatchedPatterns(project, await this.#filesOf(project)) : [];
+    if (this.#checked !== checked) return;
+    this.#problems = [...project.problems, ...unmatched];
+    this.#collection.clear();
+    this.#collection.set(this.#problems.map((problem) => [vscode.Uri.file(problem.path), [diagnosticOf(problem)]]));
   }
 
   /** A rule may well be about files that git ignores. */
-  private async filesOf({ place }: Project): Promise<string[]> {
+  async #filesOf({ place }: Project): Promise<string[]> {
     const flags = ['--no-ignore', '--glob=!node_modules'];
     const list = async (root: string) =>
       (await listFiles(this.session.host.ripgrep(), root, flags)).map((file) => join(root, file));

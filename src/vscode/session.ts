@@ -31,12 +31,12 @@ async function halt({ agent, demo }: Running): Promise<void> {
 }
 
 export class Session {
-  private readonly patches = new vscode.EventEmitter<Patch>();
-  readonly onPatch = this.patches.event;
-  private readonly states = new vscode.EventEmitter<ViewState>();
-  readonly onState = this.states.event;
-  private unsubscribe?: () => void;
-  private readonly inOrder = oneAtATime();
+  readonly #patches = new vscode.EventEmitter<Patch>();
+  readonly onPatch = this.#patches.event;
+  readonly #states = new vscode.EventEmitter<ViewState>();
+  readonly onState = this.#states.event;
+  #unsubscribe?: () => void;
+  readonly #inOrder = oneAtATime();
 
   /** `npm start` names its copy of the sample in STRATA_SAMPLE, for the demo to run on if there is no endpoint. */
   static async open(context: vscode.ExtensionContext, host: Host): Promise<Session> {
@@ -50,7 +50,7 @@ export class Session {
     readonly host: Host,
     private running: Running,
   ) {
-    this.connect();
+    this.#connect();
   }
 
   get agent(): Agent {
@@ -58,45 +58,45 @@ export class Session {
   }
 
   startDemo(): Promise<void> {
-    return this.inOrder(async () => {
-      if (!this.running.demo) await this.swap(await copySample(this.context.extensionPath));
+    return this.#inOrder(async () => {
+      if (!this.running.demo) await this.#swap(await copySample(this.context.extensionPath));
     });
   }
 
   endDemo(): Promise<void> {
-    return this.inOrder(async () => {
+    return this.#inOrder(async () => {
       const scratch = this.running.demo?.scratch;
       if (scratch === undefined) return;
-      await this.swap(undefined);
+      await this.#swap(undefined);
       if (scratch !== process.env.STRATA_SAMPLE) await rm(scratch, { recursive: true, force: true });
     });
   }
 
   close(): Promise<void> {
-    this.unsubscribe?.();
+    this.#unsubscribe?.();
     return halt(this.running);
   }
 
-  private async swap(scratch: string | undefined): Promise<void> {
+  async #swap(scratch: string | undefined): Promise<void> {
     const previous = this.running;
     this.running = await run(this.host, this.context.workspaceState, scratch);
-    this.connect();
-    this.publish({ type: 'snapshot', snapshot: this.agent.snapshot() });
+    this.#connect();
+    this.#publish({ type: 'snapshot', snapshot: this.agent.snapshot() });
     await halt(previous);
     await this.context.workspaceState.update(DEMO_KEY, scratch);
   }
 
-  private publish(patch: Patch): void {
-    this.patches.fire(patch);
+  #publish(patch: Patch): void {
+    this.#patches.fire(patch);
     if (patch.type === 'snapshot' && !this.running.demo) {
       void this.context.workspaceState.update(ROOT_KEY, patch.snapshot.state.conversation.root);
     }
-    if (patch.type === 'state' || patch.type === 'snapshot') this.states.fire(this.agent.state());
+    if (patch.type === 'state' || patch.type === 'snapshot') this.#states.fire(this.agent.state());
   }
 
-  private connect(): void {
-    this.unsubscribe?.();
-    this.unsubscribe = this.agent.subscribe((patch) => this.publish(patch));
+  #connect(): void {
+    this.#unsubscribe?.();
+    this.#unsubscribe = this.agent.subscribe((patch) => this.#publish(patch));
     void vscode.commands.executeCommand('setContext', 'strata.demo', this.running.demo !== undefined);
   }
 }

@@ -14,12 +14,12 @@ const COMMAND_OF_SCREEN: Partial<Record<string, string>> = {
 };
 
 export class Sidebar implements vscode.WebviewViewProvider {
-  private view?: vscode.WebviewView;
+  #view?: vscode.WebviewView;
   /** Set once the page has had its snapshot, and so can take what follows. */
-  private page?: WebviewApi;
-  private readonly held: ((page: WebviewApi) => void)[] = [];
-  private readonly visibility = new vscode.EventEmitter<void>();
-  readonly onVisibilityChange = this.visibility.event;
+  #page?: WebviewApi;
+  readonly #held: ((page: WebviewApi) => void)[] = [];
+  readonly #visibility = new vscode.EventEmitter<void>();
+  readonly onVisibilityChange = this.#visibility.event;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -28,24 +28,24 @@ export class Sidebar implements vscode.WebviewViewProvider {
   ) {}
 
   get visible(): boolean {
-    return this.view?.visible ?? false;
+    return this.#view?.visible ?? false;
   }
 
   setBadge(badge: vscode.ViewBadge | undefined): void {
     // The workbench ignores an undefined badge, and hides one that counts nothing.
-    if (this.view) this.view.badge = badge ?? { value: 0, tooltip: '' };
+    if (this.#view) this.#view.badge = badge ?? { value: 0, tooltip: '' };
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const page = openPage(view.webview, this.extensionUri, (method, args) => {
-      if (method === 'snapshot') this.release(page);
+      if (method === 'snapshot') this.#release(page);
       return dispatch([this.editorApi, this.session.agent], method, args);
     });
-    this.view = view;
-    view.onDidChangeVisibility(() => this.visibility.fire());
+    this.#view = view;
+    view.onDidChangeVisibility(() => this.#visibility.fire());
     view.onDidDispose(() => {
       page.dispose();
-      if (this.view === view) this.view = this.page = undefined;
+      if (this.#view === view) this.#view = this.#page = undefined;
     });
   }
 
@@ -53,24 +53,24 @@ export class Sidebar implements vscode.WebviewViewProvider {
   patch(patch: Patch): void {
     const command = patch.type === 'open' && COMMAND_OF_SCREEN[patch.screen];
     if (command) void vscode.commands.executeCommand(command);
-    else if (patch.type === 'open' || patch.type === 'draft') this.whenReady((page) => page.patch(patch));
-    else this.page?.patch(patch);
+    else if (patch.type === 'open' || patch.type === 'draft') this.#whenReady((page) => page.patch(patch));
+    else this.#page?.patch(patch);
   }
 
   /** Brings the sidebar into view, and then has the page do something. */
   async reveal(then: (page: WebviewApi) => void = (page) => page.focusInput()): Promise<void> {
     await vscode.commands.executeCommand(`${SIDEBAR}.focus`);
-    this.whenReady(then);
+    this.#whenReady(then);
   }
 
-  private whenReady(action: (page: WebviewApi) => void): void {
-    if (this.page) action(this.page);
-    else this.held.push(action);
+  #whenReady(action: (page: WebviewApi) => void): void {
+    if (this.#page) action(this.#page);
+    else this.#held.push(action);
   }
 
   /** The snapshot is posted within this tick, so what was held arrives after it. */
-  private release(page: WebviewApi): void {
-    this.page = page;
-    setImmediate(() => this.held.splice(0).forEach((action) => action(page)));
+  #release(page: WebviewApi): void {
+    this.#page = page;
+    setImmediate(() => this.#held.splice(0).forEach((action) => action(page)));
   }
 }

@@ -32,39 +32,39 @@ function tooltipOf(state: ViewState): vscode.MarkdownString {
 }
 
 export class StatusBar {
-  private readonly item = vscode.window.createStatusBarItem('strata.meter', vscode.StatusBarAlignment.Right, 100);
-  private readonly subscription: vscode.Disposable;
-  private timer?: NodeJS.Timeout;
+  readonly #item = vscode.window.createStatusBarItem('strata.meter', vscode.StatusBarAlignment.Right, 100);
+  readonly #subscription: vscode.Disposable;
+  #timer?: NodeJS.Timeout;
 
   constructor(private readonly session: Session) {
-    this.item.name = 'Strata Context';
-    this.item.command = 'strata.showContext';
-    this.subscription = session.onState((state) => this.render(state));
+    this.#item.name = 'Strata Context';
+    this.#item.command = 'strata.showContext';
+    this.#subscription = session.onState((state) => this.render(state));
     this.render();
-    this.item.show();
+    this.#item.show();
   }
 
   render(state = this.session.agent.state()): void {
     const now = Date.now();
     const text = statusText(state, settings().statusBarFields, now);
     const warnings = statusWarnings(state);
-    this.item.text = `$(layers) ${text}`;
-    this.item.tooltip = tooltipOf(state);
-    this.item.accessibilityInformation = { label: [`Strata context: ${text}`, ...warnings].join('. ') };
-    this.item.backgroundColor = warnings.length ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    this.#item.text = `$(layers) ${text}`;
+    this.#item.tooltip = tooltipOf(state);
+    this.#item.accessibilityInformation = { label: [`Strata context: ${text}`, ...warnings].join('. ') };
+    this.#item.backgroundColor = warnings.length ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
 
     // Tick when the second that is shown changes, as the panel does, and not at all once cold.
-    clearTimeout(this.timer);
+    clearTimeout(this.#timer);
     const { history } = state.cache;
     if (history.state === 'warm' && history.until > now) {
-      this.timer = setTimeout(() => this.render(), ((history.until - now) % 1000) + 1);
+      this.#timer = setTimeout(() => this.render(), ((history.until - now) % 1000) + 1);
     }
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
-    this.subscription.dispose();
-    this.item.dispose();
+    clearTimeout(this.#timer);
+    this.#subscription.dispose();
+    this.#item.dispose();
   }
 }
 

@@ -7,23 +7,23 @@ export const EDIT_SCHEME = 'strata-edit';
 const TEXT_SCHEME = 'strata-text';
 
 export class Texts {
-  private readonly contents = new Map<string, string>();
+  readonly #contents = new Map<string, string>();
 
   register(): vscode.Disposable {
     const provider: vscode.TextDocumentContentProvider = {
-      provideTextDocumentContent: (uri) => this.contents.get(uri.toString()) ?? 'Open this again from the chat.',
+      provideTextDocumentContent: (uri) => this.#contents.get(uri.toString()) ?? 'Open this again from the chat.',
     };
     return vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, provider),
       vscode.workspace.registerTextDocumentContentProvider(EDIT_SCHEME, provider),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.contents.delete(uri.toString())),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#contents.delete(uri.toString())),
     );
   }
 
   /** `path` gives the tab its name and its language. */
   add(path: string, text: string, query: string = randomUUID(), scheme = TEXT_SCHEME): vscode.Uri {
     const uri = vscode.Uri.file(path).with({ scheme, authority: '', query });
-    this.contents.set(uri.toString(), text);
+    this.#contents.set(uri.toString(), text);
     return uri;
   }
 

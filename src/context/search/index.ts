@@ -25,51 +25,51 @@ function gistOf({ text, focus }: Ranked): string {
 
 /** Ranked search over texts of any size, for Recall and project knowledge. */
 export class SearchIndex {
-  private readonly texts = new Map<string, string>();
+  readonly #texts = new Map<string, string>();
   /** Each distinct passage is indexed once. `places` gives its offset in each text that has it, oldest first. */
-  private readonly passages = new Map<string, { key: number; places: Map<string, number> }>();
-  private readonly ranking = new Ranking();
-  private readonly queue = new WorkQueue();
+  readonly #passages = new Map<string, { key: number; places: Map<string, number> }>();
+  readonly #ranking = new Ranking();
+  readonly #queue = new WorkQueue();
 
   /** Only queues the text. It replaces any other with this id. */
   add(id: string, text: string) {
-    if (this.texts.get(id) === text) return;
+    if (this.#texts.get(id) === text) return;
     this.remove(id);
-    this.texts.set(id, text);
-    this.queue.push(this.indexing(id, text));
+    this.#texts.set(id, text);
+    this.#queue.push(this.#indexing(id, text));
   }
 
   has(id: string): boolean {
-    return this.texts.has(id);
+    return this.#texts.has(id);
   }
 
   remove(id: string) {
-    const text = this.texts.get(id);
+    const text = this.#texts.get(id);
     if (text === undefined) return;
-    this.texts.delete(id);
-    this.queue.push(this.unindexing(id, text));
+    this.#texts.delete(id);
+    this.#queue.push(this.#unindexing(id, text));
   }
 
   /** Indexes in the background from now on, so that the first search need not wait. */
   warm() {
-    this.queue.start();
+    this.#queue.start();
   }
 
   /** Stops indexing in the background until the next `warm` or search. */
   pause() {
-    this.queue.pause();
+    this.#queue.pause();
   }
 
   /** The best passages, best first, except that one that repeats a better hit's line comes after all the others. */
   async search(query: string, limit: number): Promise<SearchHit[]> {
     this.warm();
-    await this.queue.finish();
+    await this.#queue.finish();
     const fresh: SearchHit[] = [];
     const repeats: SearchHit[] = [];
     const gists = new Set<string>();
     const matches = new Set<string>();
-    for (const ranked of this.ranking.rank(query, limit)) {
-      const place = [...(this.passages.get(ranked.text)?.places ?? [])].at(-1);
+    for (const ranked of this.#ranking.rank(query, limit)) {
+      const place = [...(this.#passages.get(ranked.text)?.places ?? [])].at(-1);
       if (!place) continue;
       const [id, offset] = place;
       // Overlapping passages can hold the very same match.
@@ -83,21 +83,21 @@ export class SearchIndex {
     return [...fresh, ...repeats].slice(0, limit);
   }
 
-  private *indexing(id: string, whole: string) {
+  *#indexing(id: string, whole: string) {
     for (const { text, offset } of passagesOf(whole)) {
-      const passage = this.passages.get(text) ?? { key: this.ranking.add(text), places: new Map<string, number>() };
-      this.passages.set(text, passage);
+      const passage = this.#passages.get(text) ?? { key: this.#ranking.add(text), places: new Map<string, number>() };
+      this.#passages.set(text, passage);
       if (!passage.places.has(id)) passage.places.set(id, offset);
       yield;
     }
   }
 
-  private *unindexing(id: string, whole: string) {
+  *#unindexing(id: string, whole: string) {
     for (const { text } of passagesOf(whole)) {
-      const passage = this.passages.get(text);
+      const passage = this.#passages.get(text);
       if (passage?.places.delete(id) && passage.places.size === 0) {
-        this.passages.delete(text);
-        this.ranking.remove(passage.key, text);
+        this.#passages.delete(text);
+        this.#ranking.remove(passage.key, text);
       }
       yield;
     }

@@ -44,9 +44,9 @@ const best = <T extends { id: number; score: number }>(items: T[], count: number
 
 /** Ranks distinct passages: by how much of the query they have, then how close together, then by spelling and BM25. */
 export class Ranking {
-  private readonly passages = new Map<number, Passage>();
-  private nextId = 0;
-  private readonly engine = new MiniSearch<{ id: number; terms: string[] }>({
+  readonly #passages = new Map<number, Passage>();
+  #nextId = 0;
+  readonly #engine = new MiniSearch<{ id: number; terms: string[] }>({
     fields: ['terms'],
     stringifyField: (terms: string[]) => terms.join('\n'),
     tokenize: (terms) => terms.split('\n'),
@@ -54,31 +54,31 @@ export class Ranking {
   });
 
   add(text: string): number {
-    const id = this.nextId++;
+    const id = this.#nextId++;
     const tokens = tokenize(text);
-    this.passages.set(id, { id, text, layout: layoutOf(tokens) });
-    this.engine.add({ id, terms: tokens.map((token) => token.term) });
+    this.#passages.set(id, { id, text, layout: layoutOf(tokens) });
+    this.#engine.add({ id, terms: tokens.map((token) => token.term) });
     return id;
   }
 
   remove(id: number, text: string) {
-    this.passages.delete(id);
-    this.engine.remove({ id, terms: tokenize(text).map((token) => token.term) });
+    this.#passages.delete(id);
+    this.#engine.remove({ id, terms: tokenize(text).map((token) => token.term) });
   }
 
   rank(fullQuery: string, atLeast: number): Ranked[] {
     const query = fullQuery.slice(0, QUERY_LENGTH);
-    const { wanted, candidates } = this.candidatesFor(query);
+    const { wanted, candidates } = this.#candidatesFor(query);
     const closeness = closenessTo(wanted);
     const weighed = best(candidates, WEIGHED).flatMap(({ id, score: coverage }) => {
-      const passage = this.passages.get(id);
+      const passage = this.#passages.get(id);
       if (!passage) return [];
       const { score, token } = closeness(passage.layout);
       return { id, text: passage.text, token, score: (coverage * (coverage + score)) / 2 };
     });
 
     const shortlist = best(weighed, Math.max(SHORTLIST, atLeast));
-    const bm25 = this.bm25(wanted, new Set(shortlist.map(({ id }) => id)));
+    const bm25 = this.#bm25(wanted, new Set(shortlist.map(({ id }) => id)));
     const words = wordsOf(query);
     for (const item of shortlist) {
       const spelled = words.length > 0 ? spelledShare(words, item.text) : 0;
@@ -92,15 +92,15 @@ export class Ranking {
   }
 
   /** Every passage with any term of the query, scored by the share of the query's weight that it has. */
-  private candidatesFor(query: string) {
+  #candidatesFor(query: string) {
     const asked = [...new Set(tokenize(query).map((token) => token.term))].slice(0, QUERY_TERMS);
-    const held = new Float64Array(this.nextId);
+    const held = new Float64Array(this.#nextId);
     const wanted: Wanted[] = [];
     for (const term of asked) {
-      let found = this.lookUp(term, false);
-      if (found.ids.size === 0 && term.length >= SHORTEST_PREFIX) found = this.lookUp(term, true);
+      let found = this.#lookUp(term, false);
+      if (found.ids.size === 0 && term.length >= SHORTEST_PREFIX) found = this.#lookUp(term, true);
       if (found.ids.size === 0) continue;
-      const weight = isFiller(term) ? FILLER_WEIGHT : 1 + Math.log(this.passages.size / found.ids.size);
+      const weight = isFiller(term) ? FILLER_WEIGHT : 1 + Math.log(this.#passages.size / found.ids.size);
       wanted.push({ weight, terms: [...found.terms] });
       for (const id of found.ids) held[id] = (held[id] ?? 0) + weight;
     }
@@ -111,9 +111,9 @@ export class Ranking {
   }
 
   /** A boost of 0 makes MiniSearch skip building a result, which is nearly all the cost of a common word. */
-  private lookUp(term: string, prefix: boolean) {
+  #lookUp(term: string, prefix: boolean) {
     const found = { ids: new Set<number>(), terms: new Set<string>() };
-    this.engine.search(term, {
+    this.#engine.search(term, {
       prefix,
       boostDocument: (id: number, indexed) => {
         found.ids.add(id);
@@ -125,8 +125,8 @@ export class Ranking {
   }
 
   /** Scores of the passages in `among`, as shares of the highest. */
-  private bm25(wanted: Wanted[], among: Set<number>): Map<number, number> {
-    const results = this.engine.search(
+  #bm25(wanted: Wanted[], among: Set<number>): Map<number, number> {
+    const results = this.#engine.search(
       { queries: wanted.flatMap(({ terms }) => terms.slice(0, 1)) },
       { boostDocument: (id: number) => Number(among.has(id)) },
     );

@@ -18,55 +18,55 @@ function wakeEventLoop() {
 
 /** Runs jobs in order, a few steps in each turn of the event loop. It keeps the process alive only while awaited. */
 export class WorkQueue {
-  private readonly jobs = new Set<Iterator<unknown>>();
-  private readonly waiting: (() => void)[] = [];
-  private started = false;
-  private nextSlice: NodeJS.Immediate | undefined;
+  readonly #jobs = new Set<Iterator<unknown>>();
+  readonly #waiting: (() => void)[] = [];
+  #started = false;
+  #nextSlice: NodeJS.Immediate | undefined;
 
   push(job: Iterator<unknown>) {
-    this.jobs.add(job);
-    this.schedule();
+    this.#jobs.add(job);
+    this.#schedule();
   }
 
   start() {
-    this.started = true;
-    this.schedule();
+    this.#started = true;
+    this.#schedule();
   }
 
   /** Until the next `start`. Jobs that someone waits for go on. */
   pause() {
-    if (this.waiting.length > 0) return;
-    this.started = false;
-    clearImmediate(this.nextSlice);
-    this.nextSlice = undefined;
+    if (this.#waiting.length > 0) return;
+    this.#started = false;
+    clearImmediate(this.#nextSlice);
+    this.#nextSlice = undefined;
   }
 
   async finish() {
-    while (this.jobs.size > 0) {
+    while (this.#jobs.size > 0) {
       await new Promise<void>((resolve) => {
-        this.waiting.push(resolve);
+        this.#waiting.push(resolve);
         this.start();
       });
     }
   }
 
-  private schedule() {
-    if (!this.started || this.jobs.size === 0) return;
-    if (!this.nextSlice) {
-      this.nextSlice = setImmediate(() => this.runSlice()).unref();
+  #schedule() {
+    if (!this.#started || this.#jobs.size === 0) return;
+    if (!this.#nextSlice) {
+      this.#nextSlice = setImmediate(() => this.#runSlice()).unref();
       wakeEventLoop();
     }
-    if (this.waiting.length > 0) this.nextSlice.ref();
+    if (this.#waiting.length > 0) this.#nextSlice.ref();
   }
 
-  private runSlice() {
-    this.nextSlice = undefined;
+  #runSlice() {
+    this.#nextSlice = undefined;
     const deadline = performance.now() + SLICE_MS;
     for (let steps = 0; steps < SLICE_STEPS && performance.now() < deadline; steps++) {
-      const [job] = this.jobs;
-      if (job?.next().done) this.jobs.delete(job);
+      const [job] = this.#jobs;
+      if (job?.next().done) this.#jobs.delete(job);
     }
-    if (this.jobs.size === 0) for (const resolve of this.waiting.splice(0)) resolve();
-    this.schedule();
+    if (this.#jobs.size === 0) for (const resolve of this.#waiting.splice(0)) resolve();
+    this.#schedule();
   }
 }

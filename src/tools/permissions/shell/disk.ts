@@ -17,13 +17,13 @@ const GLOB_OPTIONS = {
 } as const;
 
 export class Disk {
-  private left = BUDGET;
+  #left = BUDGET;
 
   constructor(private readonly platform: NodeJS.Platform) {}
 
   /** Undefined once the budget is spent. */
   locate(name: string, folder: string): Location | undefined {
-    return this.left-- > 0 ? locate(name, folder, this.platform) : undefined;
+    return this.#left-- > 0 ? locate(name, folder, this.platform) : undefined;
   }
 
   /** The arguments that the shell makes of a glob. If they cannot be told, one without a value. */
@@ -39,7 +39,7 @@ export class Disk {
           continue;
         }
         const location = this.locate(prefix, folder);
-        const entries = location && this.list(location.path);
+        const entries = location && this.#list(location.path);
         // Before Bash 5.2, `.*` also matches `..`.
         if (!entries || /^\.[*?]\**$|^\.\[(?![!^]\.\])/.test(segment)) return [{ text: arg.text }];
         next.push(...entries.filter(({ name }) => pattern.match(name)).map(({ name }) => prefix + name));
@@ -57,7 +57,7 @@ export class Disk {
   ): Location | 'unknown' | undefined {
     const folders = [top];
     for (const folder of folders) {
-      const entries = this.list(folder.path);
+      const entries = this.#list(folder.path);
       if (!entries) return 'unknown';
       for (const entry of entries) {
         const name = keyOf(entry.name, this.platform);
@@ -73,18 +73,18 @@ export class Disk {
   }
 
   /** Empty for what is not a folder, and undefined once the budget is spent. */
-  private list(path: string): Dirent[] | undefined {
+  #list(path: string): Dirent[] | undefined {
     // A network share is not looked at; see `locate`.
     if (path.startsWith('\\\\')) return undefined;
     const folder = statOf(path)?.isDirectory() && attempt(() => opendirSync(path));
     if (!folder) return [];
     const entries: Dirent[] = [];
-    while (this.left-- > 0) {
+    while (this.#left-- > 0) {
       const entry = attempt(() => folder.readSync());
       if (!entry) break;
       entries.push(entry);
     }
     folder.closeSync();
-    return this.left < 0 ? undefined : entries;
+    return this.#left < 0 ? undefined : entries;
   }
 }

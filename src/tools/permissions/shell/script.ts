@@ -82,20 +82,20 @@ function isUnclear(node: SyntaxNode): boolean {
 class Reader {
   readonly script: Script = { steps: [], redirects: [] };
   /** Everywhere that the shell has been, since any `cd` may have failed or been confined to a subshell. */
-  private visited: Folders;
-  private nodes = 0;
+  #visited: Folders;
+  #nodes = 0;
 
   constructor(private readonly policy: Policy) {
-    this.visited = [policy.cwd];
+    this.#visited = [policy.cwd];
   }
 
   /** Returns where the shell is after a plain `cd` that succeeds. */
   visit(node: SyntaxNode, context: Context): Folders | undefined {
-    if (this.script.steps.length > MAX_STEPS || ++this.nodes > MAX_NODES) throw new RangeError('Too many parts');
+    if (this.script.steps.length > MAX_STEPS || ++this.#nodes > MAX_NODES) throw new RangeError('Too many parts');
     if (node.type === 'Script' && node.errors?.length) this.script.blind ??= 'it is not valid Bash';
     if (isUnclear(node)) this.script.doubt ??= 'it uses shell features whose effect cannot be told beforehand';
-    const folders = context.folders ?? this.visited;
-    if (node.type === 'Redirect') this.redirect(node, folders);
+    const folders = context.folders ?? this.#visited;
+    if (node.type === 'Redirect') this.#redirect(node, folders);
     if (node.type === 'For') {
       const globs = node.wordlist?.flatMap((word) => argsOf(word, this.policy.home)).filter((arg) => arg.glob) ?? [];
       this.script.redirects.push(...globs.map((target) => ({ target, writes: false, folders })));
@@ -108,17 +108,17 @@ class Reader {
       repeats: context.repeats || REPEATS.has(node.type),
     };
     forEachChild(node, (child) => {
-      const before = this.visited;
+      const before = this.#visited;
       const moved = this.visit(child, {
         ...inner,
         piped: node.type === 'Pipeline' && child !== node.commands[0],
       });
-      if (this.visited !== before) inner.folders = chained ? moved : undefined;
+      if (this.#visited !== before) inner.folders = chained ? moved : undefined;
     });
-    return node.type === 'Command' ? this.command(node, { ...context, folders: inner.folders }) : undefined;
+    return node.type === 'Command' ? this.#command(node, { ...context, folders: inner.folders }) : undefined;
   }
 
-  private redirect({ operator, descriptor, target }: Redirect, folders: Folders): void {
+  #redirect({ operator, descriptor, target }: Redirect, folders: Folders): void {
     if (!target || (operator === '>&' && /^[12-]$/.test(target.text))) return;
     // A file that is open under another number can be written through `/dev/stdout`.
     if (operator === '<&' || (operator === '<' && descriptor) || (operator === '>&' && /^\d+-?$/.test(target.value))) {
@@ -129,7 +129,7 @@ class Reader {
     }
   }
 
-  private command(node: Command, context: Context): Folders | undefined {
+  #command(node: Command, context: Context): Folders | undefined {
     const { home } = this.policy;
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const env = assignments.filter(({ text }) => !HARMLESS_ENV.test(text));
@@ -143,7 +143,7 @@ class Reader {
       word.type === 'Word' ? argsOf(word, home) : { text: word.text },
     );
     const args = unwrap(written);
-    const folders = context.folders ?? this.visited;
+    const folders = context.folders ?? this.#visited;
     const piped =
       context.piped &&
       written.length === args.length &&
@@ -164,15 +164,15 @@ class Reader {
     for (const inner of within)
       this.script.steps.push({ env: [], written: inner, args: inner, folders, indirect: true });
     if (args[0]?.value === undefined || args[0].glob) this.script.blind ??= 'the name of a program is computed';
-    for (const command of [args, ...within]) this.embedded(command, context);
+    for (const command of [args, ...within]) this.#embedded(command, context);
 
     if (!['cd', 'pushd', 'popd'].includes(programOf(args))) return undefined;
-    const moved = context.repeats || this.visited.length > MAX_FOLDERS ? [null] : this.destinations(args, folders);
-    this.visited = [...new Set([...this.visited, ...moved])];
+    const moved = context.repeats || this.#visited.length > MAX_FOLDERS ? [null] : this.#destinations(args, folders);
+    this.#visited = [...new Set([...this.#visited, ...moved])];
     return written[0]?.value === 'cd' ? moved : undefined;
   }
 
-  private embedded(args: Arg[], context: Context): void {
+  #embedded(args: Arg[], context: Context): void {
     const words = scriptWithin(args);
     if (words.length === 0) {
       if (readsScriptFromInput(args)) this.script.blind ??= 'a shell takes its commands from a pipe';
@@ -183,7 +183,7 @@ class Reader {
     this.visit(parse(source), { repeats: context.repeats, indirect: true });
   }
 
-  private destinations([program, target, ...more]: Arg[], folders: Folders): Folders {
+  #destinations([program, target, ...more]: Arg[], folders: Folders): Folders {
     const { home, platform } = this.policy;
     const name = target ? target.value : home;
     if (program?.value === 'popd' || name === undefined || /^[-+]/.test(name) || target?.glob || more.length)
