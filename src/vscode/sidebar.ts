@@ -2,16 +2,11 @@ import * as vscode from 'vscode';
 import type { EditorApi, WebviewApi } from '../view/api';
 import type { Patch } from '../view/types';
 import { dispatch } from './calls';
+import { COMMAND_OF_SCREEN } from './screens';
 import type { Session } from './session';
 import { openPage } from './webview';
 
 export const SIDEBAR = 'strata.chat';
-
-/** Screens that are quick picks of the editor. */
-const COMMAND_OF_SCREEN: Partial<Record<string, string>> = {
-  memory: 'strata.openMemory',
-  statusline: 'strata.chooseStatusFields',
-};
 
 export class Sidebar implements vscode.WebviewViewProvider {
   #view?: vscode.WebviewView;
