@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-const folders = (...names) => names.map((name) => `**/${name}/*`);
+const folders = (...names) => names.map((name) => `**/${name}/**`);
 const LOOP = folders('agent', 'cli');
 
 /** What each folder must never import; docs/architecture.md gives the reasons. */
@@ -16,7 +16,12 @@ const NEVER_KNOWS = {
   'src/checkpoints': [...LOOP, ...folders('mcp', 'hooks')],
   'src/mcp': [...LOOP, ...folders('checkpoints', 'hooks')],
   'src/hooks': [...LOOP, ...folders('checkpoints', 'mcp')],
+  'src/audit': LOOP,
   'src/view': LOOP,
+  'src/agent': folders('cli', 'vscode'),
+  'src/cli': folders('vscode'),
+  'src/system': ['../*'],
+  'src/fake': ['../*'],
 };
 
 const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
@@ -42,6 +47,7 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   { files: ['**/*.mjs'], languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } } },
+  { files: ['{src,scripts}/**'], rules: { 'no-nested-ternary': 'error' } },
   { files: ['src/**'], ignores: ['src/vscode/**'], rules: forbid(editor) },
   Object.entries(NEVER_KNOWS).map(([folder, group]) => ({ files: [`${folder}/**`], rules: forbid(editor, { group }) })),
   { files: ['src/vscode/**'], rules: forbid({ group: ['@anthropic-ai/*'] }) },

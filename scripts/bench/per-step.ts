@@ -2,9 +2,9 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { news, pendingIn, rulesFor } from '../../src/agent/additions';
-import { Conversations } from '../../src/agent/conversations';
 import { DEFAULT_OPTIONS } from '../../src/agent/host';
+import { news, pendingIn, rulesFor } from '../../src/agent/message/additions';
+import { Conversations } from '../../src/agent/session/conversations';
 import { diskFiles } from '../../src/tools/disk';
 import { quantile, timesOf } from './support/measure';
 

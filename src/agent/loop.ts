@@ -8,7 +8,7 @@ import { RequestFailed } from '../model/failures';
 import { guidancePart } from '../prompt/parts';
 import { CONTINUE, EMPTY_REPLY, TRUNCATED_CALL } from '../prompt/wording';
 import { isObject } from '../system/values';
-import type { Thread } from './thread';
+import type { Thread } from './thread/thread';
 
 export interface Driver {
   /** Brings the prompt up to date, shrinks it if need be, and sends it. */

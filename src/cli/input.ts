@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import * as z from 'zod';
-import { isBuiltIn } from '../agent/dispatch';
+import { isBuiltIn } from '../agent/commands/dispatch';
 import { textOf } from '../conversation/context';
 import type { ImageBlock } from '../conversation/entries';
 import { imagesIn } from '../prompt/pieces';

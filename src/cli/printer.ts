@@ -1,7 +1,7 @@
 // Prints what the agent logs, as text or as JSON lines.
 import { stripVTControlCharacters } from 'node:util';
 import type { Agent } from '../agent/agent';
-import { awaitingApproval } from '../agent/project-view';
+import { awaitingApproval } from '../agent/display/project-view';
 import { textOf } from '../conversation/context';
 import type { Entry } from '../conversation/entries';
 import type { Retry } from '../model/failures';

@@ -1,0 +1,73 @@
+// What a repository wants to run or load, and whether the user has agreed to exactly that.
+import { createHash } from 'node:crypto';
+import type { HookConfig, McpServerConfig, Project, Scope } from '../../project/types';
+import type { Preferences } from './preferences';
+
+export interface Approval {
+  id: string;
+  title: string;
+  detail: string;
+  /** What approving stores. */
+  key: 'approved' | 'imports';
+  values: string[];
+}
+
+const digest = (...values: unknown[]) => createHash('sha256').update(JSON.stringify(values)).digest('hex').slice(0, 32);
+
+/** A "local" settings file can be committed too. */
+const fromRepository = (scope: Scope) => scope === 'project' || scope === 'local';
+
+const hookDigest = ({ event, matcher, handler }: HookConfig) => digest(event, matcher, handler);
+
+export const serverApproval = ({ name, written, source }: McpServerConfig): Approval => ({
+  id: name,
+  title: `Run the MCP server "${name}"?`,
+  detail: `${source} starts it as: ${written}`,
+  key: 'approved',
+  values: [digest(name, written)],
+});
+
+export function standingOf(
+  server: McpServerConfig,
+  { approved, serversOff }: Preferences,
+): 'on' | 'off' | 'needsApproval' {
+  if (server.standing === 'disabled' || serversOff.includes(server.name)) return 'off';
+  return server.standing === 'enabled' || serverApproval(server).values.every((value) => approved.includes(value))
+    ? 'on'
+    : 'needsApproval';
+}
+
+export function approvalsOf({ settings, externalImports }: Project, { approved }: Preferences) {
+  const mayRun = (scope: Scope, id: string) => !fromRepository(scope) || approved.includes(id);
+  const hooks = settings.hooks.filter((hook) => mayRun(hook.scope, hookDigest(hook)));
+  const waitingHooks = settings.hooks.filter((hook) => !hooks.includes(hook));
+  const { statusLine } = settings;
+  const statusLineWaits = statusLine && !mayRun(statusLine.scope, digest(statusLine.command));
+
+  const waiting: Approval[] = [];
+  if (waitingHooks.length) {
+    const detail = waitingHooks.map(({ event, handler }) => `${event}: ${JSON.stringify(handler)}`).join('\n');
+    waiting.push({
+      id: 'hooks',
+      title: "Run this project's hooks?",
+      detail,
+      key: 'approved',
+      values: waitingHooks.map(hookDigest),
+    });
+  }
+  if (statusLineWaits) {
+    const { command } = statusLine;
+    waiting.push({
+      id: 'statusline',
+      title: "Run this project's status line?",
+      detail: command,
+      key: 'approved',
+      values: [digest(command)],
+    });
+  }
+  if (externalImports.length) {
+    const title = 'Load these files from outside the project?';
+    waiting.push({ id: 'imports', title, detail: externalImports.join('\n'), key: 'imports', values: externalImports });
+  }
+  return { hooks, statusLine: statusLineWaits ? undefined : statusLine, waiting };
+}

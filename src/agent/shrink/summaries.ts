@@ -1,0 +1,58 @@
+// Asks the model about its own history, on the warm prefix, without leaving a trace in it.
+import { textOf } from '../../conversation/context';
+import { RequestFailed } from '../../model/failures';
+import { withInstruction } from '../../prompt/request';
+import { summaryIn } from '../../prompt/wording';
+import { exchange, type Exchange } from '../thread/exchange';
+import type { Prompt, Thread } from '../thread/thread';
+import { measureFold } from './folding';
+
+const HALVINGS = 5;
+
+/** Ever smaller views of the history: all of it, then folded, then the last summary with ever less of the newest text. */
+function* viewsOf(thread: Thread, folded: boolean): Generator<() => Prompt> {
+  const { context } = thread;
+  const fold = measureFold(thread, context.messages.length).data?.('');
+  if (!folded || !fold) yield () => thread.prompt;
+  if (fold) yield () => thread.promptWith(fold);
+  const text = [...context.folds, fold].map((shrink) => shrink?.text ?? '').join('\n');
+  const frame = context.frame ?? thread.around.draftFrame();
+  for (let i = 1; i <= HALVINGS; i++) {
+    const tail = text.slice(-Math.ceil(text.length / 2 ** i)).toWellFormed();
+    const view = [context.compaction?.summary ?? '', tail].join('\n');
+    const blank = { keepFrom: null, carried: [], reason: '', before: 0, after: 0, summary: '' };
+    yield () => thread.promptWith({ type: 'compaction', ...blank, frame, text: view });
+  }
+}
+
+/** `folded` starts without the old tool output, which is far cheaper when the cache is cold. */
+export async function summarise(
+  thread: Thread,
+  instruction: string,
+  options: Pick<Exchange, 'purpose' | 'signal' | 'onRetry'> & { folded?: boolean },
+): Promise<{ summary: string; usd: number | null }> {
+  for (const view of viewsOf(thread, options.folded ?? false)) {
+    const { tokens, can } = view();
+    if (tokens + thread.estimator.text(instruction) > can.window) continue;
+    const prepare = () => {
+      const prompt = view();
+      const { hit } = thread.forecast(prompt);
+      // What is not cached yet would be written only to be thrown away.
+      const cacheUpTo = prompt.layout.blocks.findIndex(({ key }) => key === hit);
+      return { prompt: { ...prompt, layout: withInstruction(prompt.layout, instruction) }, cacheUpTo };
+    };
+    try {
+      const answer = await exchange(thread, { ...options, prepare });
+      if (answer.stopReason === 'model_context_window_exceeded') continue;
+      const summary = answer.stopReason === 'end_turn' ? summaryIn(textOf(answer.content)).toWellFormed() : '';
+      if (!summary) throw new RequestFailed('other', 'The model gave no summary, so nothing was changed.');
+      return { summary, usd: thread.cost(answer.usage) };
+    } catch (error) {
+      if (!(error instanceof RequestFailed && error.kind === 'tooLong')) throw error;
+    }
+  }
+  throw new RequestFailed(
+    'other',
+    'Even without its history the prompt is too long to summarise, so nothing was changed.',
+  );
+}

@@ -1,0 +1,75 @@
+// Sets what a request was billed against what was expected of it.
+import { tokensSpared } from '../../conversation/context';
+import type { EntryOf, Miss, RequestRecord } from '../../conversation/entries';
+import type { Answered } from '../../model/client';
+import { forecast, settle } from '../../model/forecast';
+import { type Evidence, missOf } from '../../model/misses';
+import { promptTokens } from '../../model/prices';
+import type { Marks } from '../../prompt/request';
+import type { Prompt, Thread } from './thread';
+
+export interface Sent {
+  purpose: RequestRecord['purpose'];
+  prompt: Prompt;
+  marks: Marks;
+  startedAt: number;
+}
+
+const isStep = (entry: { type: string; purpose?: string }): entry is EntryOf<'request'> =>
+  entry.type === 'request' && entry.purpose === 'step';
+
+/** The newest step on any branch: the one that the API's cache saw last. */
+export const lastStep = ({ log }: Thread): EntryOf<'request'> | undefined => log.all.findLast(isStep);
+
+/** The blocks that an earlier request of this branch held. Ids count upwards, so those are the ones before its last step. */
+function blocksSentBefore({ log }: Thread, { layout }: Prompt) {
+  const last = Number.parseInt(log.branch.findLast(isStep)?.id ?? '0', 36);
+  return layout.blocks.filter(({ zone, from }) => zone === 'frame' || (from && Number.parseInt(from, 36) < last));
+}
+
+function missIn(thread: Thread, { prompt, marks, startedAt }: Sent, answer: Answered): Miss | undefined {
+  const { ledger, log } = thread;
+  const previous = lastStep(thread);
+  const cached = previous?.markers.at(-1) ?? ledger.inherited.at(-1);
+  const wasWarm = ledger.warmth(cached?.key, startedAt).state === 'warm';
+  if (!ledger.observed || !marks.size || !cached || (!previous && !wasWarm)) return undefined;
+
+  const { layout, can, size } = prompt;
+  const total = promptTokens(answer.usage);
+  const sent = blocksSentBefore(thread, prompt);
+  const sameLineage = previous?.measure?.epoch === layout.lineage;
+  const counted = sameLineage ? ledger.get(sent.findLast(({ role }) => role === 'user')?.key ?? '') : undefined;
+  const share = thread.tokensOf([layout.head, ...sent].flatMap(({ pieces }) => pieces)) / thread.estimator.tokens(size);
+  const evidence: Evidence = {
+    ...answer,
+    model: can.model,
+    sentBefore: { tokens: counted?.tokens ?? Math.min(share * total, cached.tokens), exact: counted !== undefined },
+    previous,
+    since: previous ? log.all.slice(log.all.lastIndexOf(previous) + 1) : [],
+    wasWarm,
+    sameLineage,
+  };
+  return missOf(evidence, thread.prices(total, can.model));
+}
+
+/** Call it before the record is logged, while the ledger is still as the request found it. */
+export function recordOf(thread: Thread, sent: Sent, answer: Answered): RequestRecord {
+  const { purpose, prompt, marks, startedAt } = sent;
+  const { usage, messageId, firstTokenMs } = answer;
+  const prefixes = thread.prefixes(prompt, marks);
+  return {
+    purpose,
+    model: prompt.can.model,
+    messageId,
+    startedAt,
+    firstTokenMs,
+    usage,
+    ...settle(prefixes, thread.ledger, usage),
+    expected: { tokens: prompt.tokens, read: forecast(prefixes, thread.ledger, startedAt).usage.read },
+    miss: missIn(thread, sent, answer),
+    ...(purpose === 'step' && {
+      measure: { epoch: prompt.layout.lineage, ...prompt.size },
+      spared: tokensSpared(prompt.context),
+    }),
+  };
+}
