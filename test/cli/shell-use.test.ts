@@ -21,6 +21,19 @@ describe('the CLI in a shell', () => {
     assert.match(cli.api.last.text, /Review this\.[^]*PIPED_DIFF/);
   });
 
+  it('goes on without a pipe that stays silent, and says so', async () => {
+    const cli = await startCli();
+    const { code, stderr } = await cli.run(['-p', 'Hello.'], '', ['sh', '-c', 'mkfifo silent; "$@" <> silent', 'sh']);
+    assert.equal(code, 0);
+    assert.match(stderr, /Nothing came on stdin/);
+  });
+
+  it('takes an empty pipe without a word', async () => {
+    const cli = await startCli();
+    const { code, stderr } = await cli.run(['-p', 'Hello.'], '', ['sh', '-c', 'true | "$@"', 'sh']);
+    assert.deepEqual([code, stderr], [0, '']);
+  });
+
   it('names the flags that would have let a denied call run', async () => {
     const cli = await startCli();
     cli.api.reply(calling(bash('npm test')));
