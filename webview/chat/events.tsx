@@ -8,11 +8,14 @@ import { Icon, IconButton, Link, Note, Paged, Path, RowButton, Tokens } from '..
 import { formatShrink, sum } from '../ui/text';
 import { Card, type ItemProps } from './card';
 
+/** Only the name of the active file is sent, which a bare path would not tell apart from its content. */
+const nameOf = ({ kind, label }: { kind: string; label: string }) =>
+  kind === 'editor' ? `active file ${label}` : label;
+
 export function Added({ item: { parts }, row, readOnly }: ItemProps<'added'>) {
   const head = (
     <>
-      <span class="muted">Added</span>{' '}
-      <span class="clip muted aside">{parts.map((part) => part.label).join(', ')}</span>
+      <span class="muted">Added</span> <span class="clip muted aside">{parts.map(nameOf).join(', ')}</span>
       <span class="cost">
         <Tokens count={sum(parts.map((part) => part.tokens))} />
       </span>

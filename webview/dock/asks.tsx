@@ -44,7 +44,8 @@ function Approval({ ask, answer }: AskProps<'tool'>) {
       <div class="caption">
         {ask.subagent && <span>Asked by the subagent {ask.subagent}.</span>}
         <span>{ask.reason.split('`').map((text, index) => (index % 2 ? <code>{text}</code> : text))}</span>
-        {ask.always && (
+        {ask.always && ask.edit && <span>Always allows edits in this conversation.</span>}
+        {ask.always && !ask.edit && (
           <span>
             Always saves <code>{ask.always}</code>
           </span>

@@ -1,4 +1,5 @@
 // Whether one file may be read or changed, by a tool or by a command.
+import { shortPath } from '../../system/paths';
 import { allow, ask, BYPASSED, quoted, safeguard } from './findings';
 import { matchesPath, pathRules } from './path-rules';
 import { inFreeFolder, inWorkspace, type Location, NOWHERE } from './paths';
@@ -15,10 +16,9 @@ function judgeRead(location: Location, policy: Policy): Finding {
 }
 
 function judgeEdit(location: Location, policy: Policy): Finding {
-  const file = quoted(location.path);
-  if (!inWorkspace(location, policy)) return ask(`${file} is outside the workspace.`);
+  if (!inWorkspace(location, policy)) return ask(`${quoted(location.path)} is outside the workspace.`);
   if (policy.mode === 'acceptEdits') return allow('Edits in the workspace are accepted in this mode.');
-  return ask(`Changing ${file} needs approval.`, 'Edit');
+  return ask(`Changing ${quoted(shortPath(location.path, policy.cwd))} needs approval.`, 'Edit');
 }
 
 /** Plan mode is the caller's concern. */
