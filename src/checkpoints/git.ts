@@ -1,6 +1,7 @@
 // Git as a fast file scanner and store, cut off from every configuration but the one given here.
 import { execFile } from 'node:child_process';
 import { mkdir } from 'node:fs/promises';
+import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../system/errors';
 import { ignoresCase } from '../system/paths';
@@ -40,6 +41,15 @@ export async function prepareGitDir(gitDir: string): Promise<void> {
   for (const [name, text] of Object.entries(LAYOUT)) await writePrivate(join(gitDir, name), text);
 }
 
+/** Git scans a large workspace on dozens of threads, which would keep the extension host off the processor. */
+function yieldToHost(pid: number | undefined): void {
+  try {
+    if (pid) setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // It has ended already, or runs at a lower priority still.
+  }
+}
+
 /** Items of `input` are sent NUL-terminated. */
 export function gitAt({ gitDir, workTree, index, launch, signal }: GitPlace): Git {
   const config = {
@@ -72,6 +82,7 @@ export function gitAt({ gitDir, workTree, index, launch, signal }: GitPlace): Gi
         else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new TooLarge());
         else reject(new Error(stderr.trim().slice(-300) || 'git was stopped'));
       });
+      yieldToHost(child.pid);
       child.stdin?.on('error', () => undefined).end(input.map((item) => `${item}\0`).join(''));
     });
 }

@@ -35,6 +35,9 @@ export interface Prompt {
   tokens: number;
 }
 
+/** The rates follow the newest requests, so a long conversation opens without learning from all of them. */
+const CALIBRATION_ENTRIES = 1000;
+
 export class Thread {
   readonly ledger: Ledger;
   readonly #estimators = new Map<string, Estimator>();
@@ -50,17 +53,18 @@ export class Thread {
     inherited?: Cached[],
   ) {
     this.ledger = new Ledger(inherited);
-    for (const entry of log.all) this.#absorb(entry);
-    log.onAppend((entry) => this.#absorb(entry));
+    log.all.forEach((entry, i) => this.#absorb(entry, i >= log.all.length - CALIBRATION_ENTRIES));
+    log.onAppend((entry) => this.#absorb(entry, true));
   }
 
-  #absorb(entry: Entry): void {
+  #absorb(entry: Entry, calibrate: boolean): void {
     if (entry.type !== 'request' && entry.type !== 'notice') this.#context = undefined;
     if (entry.type === 'dropped') this.#dropped.push(entry);
     if (entry.type !== 'request') return;
     this.#prompt = undefined;
     this.ledger.record(entry);
-    if (entry.measure) this.#estimatorOf(entry.model).learn({ ...entry.measure, tokens: promptTokens(entry.usage) });
+    if (calibrate && entry.measure)
+      this.#estimatorOf(entry.model).learn({ ...entry.measure, tokens: promptTokens(entry.usage) });
   }
 
   #estimatorOf(model: string): Estimator {
