@@ -4,6 +4,7 @@ import type { Read } from '../../conversation/read';
 import { conversationFiles, openConversation } from '../../conversation/store';
 import { Catalog } from '../../model/catalog';
 import { messageOf } from '../../system/errors';
+import { inTurn } from '../../system/slices';
 import { Jobs } from '../../tools/jobs';
 import { plural } from '../../view/format';
 import type { Snapshot, ViewState } from '../../view/types';
@@ -172,7 +173,7 @@ export class Conversations {
       const opening = await prepare();
       await this.session.close();
       const session = new Session(this.shared, opening);
-      if (this.shared.host.interactive) await session.chat.prepare();
+      if (this.shared.host.interactive) await prepareView(session);
       this.#view.statusLine.close();
       this.session = session;
       this.#view = viewOf(session);
@@ -197,6 +198,13 @@ function reportDamage({ log, choices }: Thread, { damaged, gap }: Read): void {
   if ((!damaged && !gap) || log.all.some((entry) => entry.type === 'notice' && entry.text === text)) return;
   if (gap) log.append({ type: 'dropped', feature: 'oldThinking', model: choices.model });
   log.append({ type: 'notice', level: 'warning', text });
+}
+
+/** Derives what the first snapshot needs a piece at a time, so that a long conversation does not hold up the editor. */
+async function prepareView({ thread, chat }: Session): Promise<void> {
+  await inTurn(() => thread.prompt);
+  await inTurn(() => thread.usd);
+  await chat.prepare();
 }
 
 function viewOf(session: Session) {
