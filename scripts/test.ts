@@ -15,7 +15,8 @@ const Counts = z.object({ passes: z.number(), failures: z.number() });
 const SUITES = {
   core: [MOCHA, ...REPORTER, 'test/**/*.test.ts', '--ignore', 'test/{host,e2e}/**'],
   host: ['--import=tsx', 'test/host/support/launch.ts'],
-  e2e: [MOCHA, ...REPORTER, '--timeout', '240000', '--exit', 'test/e2e/*.test.ts'],
+  // A real workbench can drop a click or a key while it is busy. The reporter names each test that is tried again.
+  e2e: [MOCHA, ...REPORTER, '--timeout', '240000', '--retries', '1', '--exit', 'test/e2e/*.test.ts'],
 };
 
 /** A suite that ends badly without a failed test, as by a crash, counts as one failure. */
