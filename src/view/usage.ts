@@ -1,10 +1,15 @@
 // The bill and the timeline, from a log's `request` entries.
 import type { Entry, EntryOf, Usage } from '../conversation/entries';
 import { TTL_MS } from '../model/ledger';
-import { costOf, KINDS, type PriceOverrides, pricesOf, PRICES_DATED, promptTokens, usdOf } from '../model/prices';
+import { costOf, KINDS, type PriceOverrides, type Prices, pricesOf, PRICES_DATED, promptTokens } from '../model/prices';
 import type { TimelinePoint, UsageReport, Usd } from './context-types';
 
 type Request = EntryOf<'request'>;
+
+interface Priced {
+  request: Request;
+  prices: Prices | null;
+}
 
 /** Models without prices add nothing; the sum is null only when no term has a price. */
 export const sumUsd = (terms: readonly Usd[]): Usd =>
@@ -33,39 +38,47 @@ function afterExpiry(requests: readonly Request[]): Set<Request> {
   return cold;
 }
 
+const minus = (a: Usd, b: Usd) => (a === null || b === null ? null : a - b);
+
+/** `value` gives tokens times USD per million. Requests without prices add nothing, as in `sumUsd`. */
+function priced(requests: readonly Priced[], value: (request: Request, prices: Prices) => number): Usd {
+  if (requests.length && requests.every(({ prices }) => !prices)) return null;
+  return sum(requests, ({ request, prices }) => (prices ? value(request, prices) : 0)) / 1e6;
+}
+
 export function usageReport(entries: readonly Entry[], overrides?: PriceOverrides): UsageReport {
   const requests = entries.filter((entry) => entry.type === 'request');
-  const priced = (some: Request[], tokens: (request: Request) => Partial<Usage>) =>
-    sumUsd(
-      some.map((request) => {
-        const prices = pricesOf(request.model, promptTokens(request.usage), overrides);
-        return prices && usdOf(tokens(request), prices);
-      }),
-    );
-  const billed = (some: Request[]) => priced(some, ({ usage }) => usage);
-  const minus = (a: Usd, b: Usd) => (a === null || b === null ? null : a - b);
+  const all = requests.map((request) => ({
+    request,
+    prices: pricesOf(request.model, promptTokens(request.usage), overrides),
+  }));
+  const billed = (some: readonly Priced[]) =>
+    priced(some, ({ usage }, prices) => sum(KINDS, (kind) => usage[kind] * prices[kind]));
 
-  const usd = billed(requests);
+  const usd = billed(all);
   const misses = requests.flatMap((request) => request.miss ?? []);
-  const uncached = priced(requests, ({ usage }) => ({ input: promptTokens(usage), output: usage.output }));
+  const uncached = priced(all, ({ usage }, { input, output }) => promptTokens(usage) * input + usage.output * output);
   // What was spared would have been read while the cache was warm, and written again after each expiry.
   const cold = afterExpiry(requests);
-  const spared = priced(requests, (request) => ({ [cold.has(request) ? 'write5m' : 'read']: request.spared }));
+  const spared = priced(
+    all,
+    (request, { read, write5m }) => (request.spared ?? 0) * (cold.has(request) ? write5m : read),
+  );
   const shrinking = sumUsd([
-    billed(requests.filter(({ purpose }) => purpose === 'summary')),
+    billed(all.filter(({ request }) => request.purpose === 'summary')),
     ...misses.filter(({ cause }) => cause === 'fold' || cause === 'compact').map((miss) => miss.usd),
   ]);
   return {
     requests: requests.length,
     usd,
-    rows: groups(requests, ({ model, purpose }) => `${model} ${purpose}`).map((group) => ({
-      model: group[0].model,
-      purpose: group[0].purpose,
+    rows: groups(all, ({ request }) => `${request.model} ${request.purpose}`).map((group) => ({
+      model: group[0].request.model,
+      purpose: group[0].request.purpose,
       requests: group.length,
-      usage: byKind((kind) => sum(group, ({ usage }) => usage[kind])),
+      usage: byKind((kind) => sum(group, ({ request }) => request.usage[kind])),
       usd: billed(group),
     })),
-    usdByKind: byKind((kind) => priced(requests, ({ usage }) => ({ [kind]: usage[kind] }))),
+    usdByKind: byKind((kind) => priced(all, ({ usage }, prices) => usage[kind] * prices[kind])),
     hitRate: sum(requests, ({ usage }) => usage.read) / (sum(requests, ({ usage }) => promptTokens(usage)) || 1),
     misses: groups(misses, ({ cause }) => cause).map((group) => ({
       cause: group[0].cause,
