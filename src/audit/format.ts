@@ -37,7 +37,7 @@ export function formatAudit({ file, title, totals, usage, largest, skipped }: Au
       ['Cache misses', 'Count', 'Tokens', 'Extra cost'],
       usage.misses.map(({ cause, count, tokens, usd }) => [
         // A transcript does not show all that Claude Code sent, so it cannot show that nothing changed.
-        cause === 'server' ? 'The transcript shows no cause' : MISS_CAUSES[cause],
+        MISS_CAUSES[cause],
         String(count),
         formatTokens(tokens),
         formatUsd(usd),

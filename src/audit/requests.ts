@@ -24,7 +24,7 @@ const isBilled = (response: Response): response is Billed => response.usage !== 
 function causeOf(response: Billed, earlier: Earlier, compacted: boolean): MissCause {
   if (compacted) return 'compact';
   if (response.model !== earlier.response.model) return 'model';
-  return response.at - earlier.response.at > earlier.lifetime ? 'expired' : 'server';
+  return response.at - earlier.response.at > earlier.lifetime ? 'expired' : 'unexplained';
 }
 
 function missOf(response: Billed, earlier: Earlier, compacted: boolean, prices?: PriceOverrides): Miss | undefined {

@@ -152,7 +152,8 @@ export type Feature =
 /** The events after which a request need not extend the one before it. */
 export type BreakEvent =
   'fold' | 'compact' | 'undo' | 'rewind' | 'clear' | 'model' | 'effort' | 'feature' | 'dropBlock';
-export type MissCause = BreakEvent | 'expired' | 'server';
+/** `unexplained` is for Claude Code's transcripts, which do not show what was sent. */
+export type MissCause = BreakEvent | 'expired' | 'server' | 'unexplained';
 
 export interface Miss {
   cause: MissCause;

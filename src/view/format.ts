@@ -21,6 +21,7 @@ export const MISS_CAUSES: Record<MissCause, string> = {
   feature: 'The endpoint rejected a feature',
   dropBlock: 'The endpoint dropped old thinking',
   server: 'Nothing changed on our side',
+  unexplained: 'The transcript shows no cause',
 };
 
 /** `950`, `12.3k`, `1M`. `Intl` could do it, but starting it takes 10 ms of activation. */

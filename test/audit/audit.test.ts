@@ -173,7 +173,7 @@ describe('audit: misses', () => {
   });
 
   it('does not blame a pause that the 1-hour cache outlasts', async () => {
-    assert.equal((await missAfter(wait(30), {}, { ttl: '1h' }))?.cause, 'server');
+    assert.equal((await missAfter(wait(30), {}, { ttl: '1h' }))?.cause, 'unexplained');
   });
 
   it('blames another model, which may have no price', async () => {
