@@ -3,6 +3,7 @@ import type { Layer } from '../conversation/entries';
 import type { Piece } from '../prompt/pieces';
 import { shortPath } from '../system/paths';
 import { oneLine } from '../system/text';
+import { groupBy } from '../system/values';
 import { targetOf } from '../tools/target';
 import type { ContextNode } from './context-types';
 import { LAYERS } from './format';
@@ -61,10 +62,8 @@ function describe(piece: Piece, cwd: string): Pick<ContextNode, 'label' | 'detai
 export function contextTree(sizing: Sizing, cwd: string, pins: ReadonlySet<string>): ContextNode[] {
   const sizes = layerSizes(sizing);
   return LAYER_NAMES.map((name) => {
-    const groups = new Map<string, [Piece, ...Piece[]]>();
-    for (const piece of sizing.pieces) {
-      if (piece.layer === name && !groups.get(nodeIdOf(piece))?.push(piece)) groups.set(nodeIdOf(piece), [piece]);
-    }
+    const pieces = sizing.pieces.filter(({ layer }) => layer === name);
+    const groups = groupBy(pieces, nodeIdOf);
     const shares = apportion([...groups.values()].map(sizing.tokensOf), sizes[name]);
     const children = [...groups].map(([id, [piece]], i): ContextNode => {
       const { item, kind } = piece;

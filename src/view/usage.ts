@@ -2,6 +2,7 @@
 import type { Entry, EntryOf, Usage } from '../conversation/entries';
 import { TTL_MS } from '../model/ledger';
 import { costOf, KINDS, type PriceOverrides, type Prices, pricesOf, PRICES_DATED, promptTokens } from '../model/prices';
+import { groupBy } from '../system/values';
 import type { TimelinePoint, UsageReport, Usd } from './context-types';
 
 type Request = EntryOf<'request'>;
@@ -19,12 +20,6 @@ const byKind = <T>(value: (kind: keyof Usage) => T) =>
   Object.fromEntries(KINDS.map((kind) => [kind, value(kind)])) as Record<keyof Usage, T>;
 
 const sum = <T>(items: readonly T[], value: (item: T) => number) => items.reduce((n, item) => n + value(item), 0);
-
-function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const grouped = new Map<string, [T, ...T[]]>();
-  for (const item of items) if (!grouped.get(keyOf(item))?.push(item)) grouped.set(keyOf(item), [item]);
-  return [...grouped.values()];
-}
 
 /** The requests that began after the history's last entry had run out. */
 function afterExpiry(requests: readonly Request[]): Set<Request> {
@@ -71,7 +66,7 @@ export function usageReport(entries: readonly Entry[], overrides?: PriceOverride
   return {
     requests: requests.length,
     usd,
-    rows: groups(all, ({ request }) => `${request.model} ${request.purpose}`).map((group) => ({
+    rows: [...groupBy(all, ({ request }) => `${request.model} ${request.purpose}`).values()].map((group) => ({
       model: group[0].request.model,
       purpose: group[0].request.purpose,
       requests: group.length,
@@ -80,7 +75,7 @@ export function usageReport(entries: readonly Entry[], overrides?: PriceOverride
     })),
     usdByKind: byKind((kind) => priced(all, ({ usage }, prices) => usage[kind] * prices[kind])),
     hitRate: sum(requests, ({ usage }) => usage.read) / (sum(requests, ({ usage }) => promptTokens(usage)) || 1),
-    misses: groups(misses, ({ cause }) => cause).map((group) => ({
+    misses: [...groupBy(misses, ({ cause }) => cause).values()].map((group) => ({
       cause: group[0].cause,
       count: group.length,
       tokens: sum(group, ({ tokens }) => tokens),

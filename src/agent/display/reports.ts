@@ -1,4 +1,5 @@
 // The meter, the cache view and the previews: one measure of the context, shared by every surface.
+import { KEPT_STEPS } from '../../context/fold';
 import { decide, foldThreshold, skipUsd } from '../../context/policy';
 import { writeKind } from '../../model/prices';
 import { stableKeyOf } from '../../prompt/layout';
@@ -13,7 +14,7 @@ import type { Prompt, Thread } from '../thread/thread';
 /** The share of the way to a compaction from which the meter warns. */
 const NEAR = 0.9;
 
-export const NOTHING_TO_FOLD = 'Nothing to fold yet: the last 6 steps always stay.';
+export const NOTHING_TO_FOLD = `Nothing to fold yet: the last ${KEPT_STEPS} steps always stay.`;
 export const NOTHING_TO_COMPACT = 'Nothing to compact yet.';
 
 /** What the next message will do and cost, from the same policy that will then decide. */
