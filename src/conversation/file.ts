@@ -40,9 +40,10 @@ export class LogFile {
     return this.#saved > 0;
   }
 
-  /** A reload comes back to the newest file, so this makes it the one. */
+  /** A reload comes back to the newest file, so this makes it the one. A write alone can tie: its clock is coarse. */
   async touch(): Promise<void> {
-    await utimes(this.path, new Date(), new Date()).catch(() => undefined);
+    const justAhead = new Date(Date.now() + 1);
+    await utimes(this.path, justAhead, justAhead).catch(() => undefined);
   }
 
   /** No lock is taken, so none can outlive a crash: a file of an unexpected size has another writer. */

@@ -182,6 +182,7 @@ export class Conversations {
       // Saved at once, so that a reload comes back to the new conversation and not the old one.
       if (opening.source === 'clear') session.thread.log.append({ type: 'choices', ...session.thread.choices });
       this.shared.feed.reset();
+      if (opening.source === 'clear') await session.file.touch();
       return session;
     })();
     const over = () => {
